@@ -19,7 +19,7 @@ export class Ordering {
     const n = values.length;
     this.sorted = allocate(n);
     this.indexes = allocateIndexes(n);
-    this.scratch = allocate(4 * n);
+    this.scratch = allocate(3 * n + 8);
     this.count = kernels.sort(
       this.sorted.byteOffset,
       this.indexes.byteOffset,

@@ -6,6 +6,7 @@ export * from "./layers";
 export * from "./moments";
 export * from "./orthogonal";
 export * from "./packed";
+export * from "./ranks";
 export * from "./resolvent";
 export * from "./row-squares";
 export * from "./single";

@@ -1,75 +1,15 @@
 import { at, get, getInt, isGap, set, setInt } from "./access";
+import { sortByNetwork } from "./network-sort";
 import { dot } from "./vector";
 
-/** A bucket with more keys than this is split again rather than left to insertion. */
+/** Keys that share a level are sorted by insertion if they are no more than this, and otherwise on a finer scale. */
 const CROWDED = 16;
+/** Added to a number under 2^32, it leaves the nearest integer in the low half of the sum's bits. */
+const ROUNDER: f64 = 4503599627370496;
 
-/** Spreads keys over 2n equal buckets between their extremes, stably. `bucket` is i32 beside the keys. */
-function distribute(keys: usize, order: usize, bucket: usize, n: i32, scratch: usize): void {
-  let low = get(keys, 0);
-  let high = low;
+function insertionSort(keys: usize, order: usize, n: i32): void {
   for (let i = 1; i < n; i++) {
     const key = get(keys, i);
-    if (key < low) low = key;
-    if (key > high) high = key;
-  }
-  const buckets = 2 * n;
-  const perUnit = ((buckets - 1) as f64) / (high - low);
-  if (!(perUnit > 0 && perUnit < f64.MAX_VALUE)) return;
-  const oldKeys = scratch;
-  const oldOrder = at(scratch, n);
-  const oldBucket = oldOrder + 4 * n;
-  const starts = at(scratch, 2 * n);
-  memory.copy(oldKeys, keys, 8 * n);
-  memory.copy(oldOrder, order, 4 * n);
-  memory.fill(starts, 0, 4 * buckets);
-  for (let i = 0; i < n; i++) {
-    const b = ((get(keys, i) - low) * perUnit) as i32;
-    setInt(oldBucket, i, b);
-    setInt(starts, b, getInt(starts, b) + 1);
-  }
-  let fullest = 0;
-  for (let b = 0, start = 0; b < buckets; b++) {
-    const count = getInt(starts, b);
-    fullest = max(fullest, count);
-    setInt(starts, b, start);
-    start += count;
-  }
-  for (let i = 0; i < n; i++) {
-    const b = getInt(oldBucket, i);
-    const to = getInt(starts, b);
-    setInt(starts, b, to + 1);
-    set(keys, to, get(oldKeys, i));
-    setInt(order, to, getInt(oldOrder, i));
-    setInt(bucket, to, b);
-  }
-  if (fullest <= CROWDED) return;
-  for (let i = 0; i + CROWDED < n; i++) {
-    const b = getInt(bucket, i);
-    if (getInt(bucket, i + CROWDED) !== b) continue;
-    let end = i + CROWDED;
-    while (end < n && getInt(bucket, end) === b) end++;
-    distribute(at(keys, i), order + 4 * i, bucket + 4 * i, end - i, scratch);
-    i = end - 1;
-  }
-}
-
-/**
- * A stable ascending sort of the values that are not NaN, into `keys` and their i32 indexes `order`. Returns how many
- * there are. `scratch` holds 4n values.
- */
-export function sort(keys: usize, order: usize, values: usize, n: i32, scratch: usize): i32 {
-  let count = 0;
-  for (let i = 0; i < n; i++) {
-    const value = get(values, i);
-    set(keys, count, value);
-    setInt(order, count, i);
-    count += !isGap(value) as i32;
-  }
-  if (count > CROWDED) distribute(keys, order, scratch, count, at(scratch, count));
-  for (let i = 1; i < count; i++) {
-    const key = get(keys, i);
-    if (get(keys, i - 1) <= key) continue;
     const index = getInt(order, i);
     let j = i;
     for (; j > 0 && get(keys, j - 1) > key; j--) {
@@ -79,56 +19,103 @@ export function sort(keys: usize, order: usize, values: usize, n: i32, scratch: 
     set(keys, j, key);
     setInt(order, j, index);
   }
-  return count;
+}
+
+/** The least and the greatest of n values, at least 2, side by side. */
+function extremes(x: usize, n: i32): v128 {
+  let low = f64x2.splat(Infinity);
+  let high = f64x2.neg(low);
+  for (let i = 0; i < n; i += 4) {
+    const a = v128.load(at(x, min(i, n - 2)));
+    const b = v128.load(at(x, min(i + 2, n - 2)));
+    low = f64x2.pmin(low, f64x2.pmin(a, b));
+    high = f64x2.pmax(high, f64x2.pmax(a, b));
+  }
+  return f64x2(
+    min(f64x2.extract_lane(low, 0), f64x2.extract_lane(low, 1)),
+    max(f64x2.extract_lane(high, 0), f64x2.extract_lane(high, 1)),
+  );
+}
+
+function levelsOf(x: v128, low: f64, perUnit: f64): v128 {
+  return f64x2.add(f64x2.mul(f64x2.sub(x, f64x2.splat(low)), f64x2.splat(perUnit)), f64x2.splat(ROUNDER));
+}
+
+function levelOf(key: f64, low: f64, perUnit: f64): f64 {
+  return (key - low) * perUnit + ROUNDER;
 }
 
 /**
- * Ranks, less their mean, of the sorted values whose entry of `among` is not NaN; `out` is 0 elsewhere. Neighbours
- * within `tie` of each other share their average rank. Returns how many were ranked. `scratch` holds 2 `count` values.
+ * Sorts the n keys in `scratch`, and the i32 indexes after them, into `keys` and `order`. Each key is rounded to one of
+ * as many levels as fit in 32 bits beside its place. Those words are sorted, and then the few keys that share a level.
  */
-export function rank(
-  out: usize,
-  keys: usize,
-  order: usize,
-  count: i32,
-  among: usize,
-  tie: f64,
-  n: i32,
-  scratch: usize,
-): i32 {
-  const chosen = at(scratch, count);
-  let ranked = 0;
-  for (let i = 0; i < count; i++) {
-    const index = getInt(order, i);
-    set(scratch, ranked, get(keys, i));
-    setInt(chosen, ranked, index);
-    ranked += !isGap(get(among, index)) as i32;
+function sortFrom(keys: usize, order: usize, n: i32, scratch: usize, indexes: usize): void {
+  const range = extremes(scratch, n);
+  const low = f64x2.extract_lane(range, 0);
+  const bits = max(4, 32 - clz(n - 1));
+  const perUnit = ((((1 as u32) << (32 - bits)) - 1) as f64) / (f64x2.extract_lane(range, 1) - low);
+  const words = indexes + 4 * n;
+  const vectors = 1 << (bits - 2);
+  let places = i32x4(0, 1, 2, 3);
+  for (let i = 0; i < 4 * vectors; i += 4, places = i32x4.add(places, i32x4.splat(4))) {
+    const from = at(scratch, min(i, n));
+    const first = levelsOf(v128.load(from), low, perUnit);
+    const levels = v128.shuffle<u32>(first, levelsOf(v128.load(from, 16), low, perUnit), 0, 2, 4, 6);
+    v128.store(words + 4 * i, v128.or(v128.or(i32x4.shl(levels, bits), places), i32x4.ge_s(places, i32x4.splat(n))));
   }
-  if (ranked < n) memory.fill(out, 0, 8 * n);
-  for (let start = 0; start < ranked; ) {
-    let end = start + 1;
-    while (end < ranked && get(scratch, end) - get(scratch, end - 1) <= tie) end++;
-    const average = 0.5 * ((start + end - ranked) as f64);
-    for (; start < end; start++) set(out, getInt(chosen, start), average);
+  sortByNetwork(words, vectors, n);
+  let isSorted = true;
+  let before = -Infinity;
+  for (let i = 0, lane = words; i < n; lane += 4) {
+    for (let p = lane, end = min(n, i + vectors); i < end; i++, p += 16) {
+      const place = load<i32>(p) & ((1 << bits) - 1);
+      const key = get(scratch, place);
+      if (key < before) isSorted = false;
+      before = key;
+      set(keys, i, key);
+      setInt(order, i, getInt(indexes, place));
+    }
   }
-  return ranked;
+  if (!isSorted) sortLevels(keys, order, n, scratch, low, perUnit);
 }
 
-/** The i32 group of each rank from `rank`, of `groups` equal ones from the lowest up; -1 where `among` is NaN. */
-export function groupRanks(out: usize, ranks: usize, among: usize, count: f64, groups: f64, n: i32): void {
-  for (let i = 0; i < n; i++) {
-    setInt(out, i, isGap(get(among, i)) ? -1 : (((groups * (get(ranks, i) + count / 2)) / count) as i32));
+function sortLevels(keys: usize, order: usize, n: i32, scratch: usize, low: f64, perUnit: f64): void {
+  if (!(perUnit > 0 && perUnit < Infinity)) return insertionSort(keys, order, n);
+  for (let end = 1; end < n; end++) {
+    if (get(keys, end - 1) <= get(keys, end)) continue;
+    const level = levelOf(get(keys, end), low, perUnit);
+    let start = end - 1;
+    while (start > 0 && levelOf(get(keys, start - 1), low, perUnit) === level) start--;
+    while (end < n && levelOf(get(keys, end), low, perUnit) === level) end++;
+    const count = end - start;
+    if (count <= CROWDED) insertionSort(at(keys, start), order + 4 * start, count);
+    else {
+      memory.copy(scratch, at(keys, start), 8 * count);
+      memory.copy(at(scratch, count), order + 4 * start, 4 * count);
+      sortFrom(at(keys, start), order + 4 * start, count, scratch, at(scratch, count));
+    }
   }
 }
 
-/** For each group, in i32: how many are in it `now`, and how many of those were not `before`. A negative group is none. */
-export function countMoves(out: usize, before: usize, now: usize, groups: i32, n: i32): void {
-  memory.fill(out, 0, 8 * groups);
+/**
+ * A stable ascending sort of the values that are not NaN, into `keys` and their i32 indexes `order`. Returns how many
+ * there are. `scratch` holds 3n + 8 values.
+ */
+export function sort(keys: usize, order: usize, values: usize, n: i32, scratch: usize): i32 {
+  const indexes = at(scratch, n);
+  let count = 0;
   for (let i = 0; i < n; i++) {
-    const group = getInt(now, i);
-    if (group < 0) continue;
-    store<u64>(at(out, group), load<u64>(at(out, group)) + 1 + (((getInt(before, i) !== group) as u64) << 32));
+    const value = get(values, i);
+    if (isGap(value)) continue;
+    set(scratch, count, value);
+    setInt(indexes, count++, i);
   }
+  if (count === 1) {
+    set(keys, 0, get(scratch, 0));
+    setInt(order, 0, getInt(indexes, 0));
+  }
+  if (count > 1) sortFrom(keys, order, count, scratch, indexes);
+  return count;
 }
 
 /** Keys that sort the largest magnitudes first: -|x|, or NaN for most of those that are not among the first `count`. */
