@@ -17,6 +17,8 @@ export const positivePart = operation(3);
 export const zeroGaps = operation(4);
 /** 1 for a value and 0 for a gap. */
 export const presence = operation(5);
+/** The same values, with one bit pattern for all gaps and one for both zeros. */
+export const canonical = operation(6);
 
 export function filled(length: number, value: number, out = allocate(length)): Vector {
   kernels.fill(out.byteOffset, value, length);

@@ -71,6 +71,8 @@ interface Kernels {
 
   diagonalize(diagonal: At, off: At, order: At, n: number, vectors: At, width: number): 0 | 1;
   sort(keys: At, order: At, values: At, n: number, scratch: At): number;
+  placesInRows(out: At, a: At, rows: number, n: number, scratch: At): void;
+  scaledRanks(out: At, places: At, among: At, n: number, scratch: At): void;
   groupRanks(out: At, ranks: At, among: At, count: number, groups: number, n: number): void;
   countMoves(out: At, before: At, now: At, groups: number, n: number): void;
   placeIndexes(out: At, index: At, x: At, n: number): void;

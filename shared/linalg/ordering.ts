@@ -1,4 +1,5 @@
 import { allocate, allocateIndexes, type Indexes, type Vector } from "./arena.js";
+import type { Dense } from "./dense.js";
 import { kernels } from "./kernels.js";
 
 export interface Ranks {
@@ -54,4 +55,17 @@ export class Ordering {
     const low = this.sorted[below];
     return position === below ? low : low + (this.sorted[below + 1] - low) * (position - below);
   }
+}
+
+/** Each value's place in its row: 1 more than the number of smaller values, and 0 for NaN. */
+export function placesInRows({ rows, columns, values }: Dense): Indexes {
+  const places = allocateIndexes(values.length);
+  kernels.placesInRows(places.byteOffset, values.byteOffset, rows, columns, allocate(5 * columns + 8).byteOffset);
+  return places;
+}
+
+/** Ranks from -0.5 to 0.5, ties averaged, of the elements with a place over 0 and a value in `among`; 0 for the rest. */
+export function scaledRanks(places: Indexes, among: Vector, out: Vector): void {
+  const n = places.length;
+  kernels.scaledRanks(out.byteOffset, places.byteOffset, among.byteOffset, n, allocate(2 * n + 2).byteOffset);
 }

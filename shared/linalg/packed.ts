@@ -1,10 +1,9 @@
-import { allocate, allocateSingles, clear, part, type Vector } from "./arena.js";
+import { allocate, clear, part, type Vector } from "./arena.js";
 import type { Dense } from "./dense.js";
 import { support } from "./elements.js";
 import { kernels } from "./kernels.js";
-import { type Product, plusOuterProducts } from "./product.js";
-
-export const LEADING_ROWS = 4;
+import type { Product } from "./product.js";
+import { RoughPacked } from "./rough-packed.js";
 
 const lengthOf = (order: number): number => (order * (order + 4)) / 2;
 
@@ -12,14 +11,17 @@ const lengthOf = (order: number): number => (order * (order + 4)) / 2;
 export class Packed {
   private order = 0;
   private readonly values: Vector;
+  private readonly rough: RoughPacked;
 
   constructor(maxOrder: number) {
     this.values = allocate(lengthOf(maxOrder));
+    this.rough = new RoughPacked(lengthOf(maxOrder), maxOrder);
   }
 
   /** Becomes the zero matrix of this order. */
   reset(order: number): void {
     this.order = order;
+    this.rough.discard();
     clear(part(this.values, 0, lengthOf(order)));
   }
 
@@ -45,21 +47,14 @@ export class Packed {
       );
   }
 
-  /**
-   * `product` in single precision. Rounding is in proportion to the entries, so A - L'L is what gets rounded, for an L
-   * of `LEADING_ROWS` rows that holds most of A.
-   */
-  roughProduct(leading: Dense): Product {
-    const { order } = this;
-    const matrix = allocateSingles(lengthOf(order)).byteOffset;
-    const scratch = allocate(2 * order).byteOffset;
-    kernels.demote(scratch, 16, leading.values.byteOffset, LEADING_ROWS * order);
-    kernels.demotePacked(matrix, this.values.byteOffset, scratch, order);
-    return plusOuterProducts((x, y) => kernels.singleSymmetricProduct(y, matrix, x, order, scratch), 1, leading);
+  /** `product` in single precision, given a way to make an L of `LEADING_ROWS` rows such that L'L is most of A. */
+  roughProduct(leading: () => Dense): Product {
+    return this.rough.product(this.values.byteOffset, this.order, leading);
   }
 
   /** A += L'R, for an even number of rows. */
   addOuterProducts(left: Dense, right: Dense): void {
+    this.rough.follow(left, right);
     kernels.addOuterProducts(
       this.values.byteOffset,
       left.values.byteOffset,
@@ -71,16 +66,19 @@ export class Packed {
 
   /** The row becomes keep * itself + alpha x. */
   updateRow(index: number, keep: number, alpha: number, x: Vector): void {
+    this.rough.discard();
     kernels.updateRow(this.values.byteOffset, index, keep, alpha, x.byteOffset);
   }
 
   updateColumn(index: number, keep: number, alpha: number, x: Vector): void {
+    this.rough.discard();
     kernels.updateColumn(this.values.byteOffset, index, keep, alpha, x.byteOffset, this.order);
   }
 
   /** Becomes A + D B + C D + D E D, where D is the diagonal matrix of d. */
   setBilinear(a: Packed, b: Packed, c: Packed, e: Packed, d: Vector): void {
     this.order = a.order;
+    this.rough.discard();
     const [out, pa, pb, pc, pe] = [this, a, b, c, e].map(({ values }) => values.byteOffset);
     kernels.addBilinear(out, pa, pb, pc, pe, d.byteOffset, this.order);
   }

@@ -18,14 +18,16 @@ export function normalProduct({ rows, columns, values }: Dense): Product {
   };
 }
 
-/** From the product with A, that with A + weight L'L. */
-export function plusOuterProducts(product: Product, weight: number, { rows, columns, values }: Dense): Product {
-  const matrix = values.byteOffset;
+/** From the product with A, that with A + weight L'R. */
+export function plusOuterProducts(product: Product, weight: number, left: Dense, right = left.values): Product {
+  const { rows, columns } = left;
+  const l = left.values.byteOffset;
+  const r = right.byteOffset;
   const along = allocate(rows).byteOffset;
   return (x, y) => {
     product(x, y);
-    kernels.project(along, matrix, x, rows, columns);
-    kernels.combine(y, weight, matrix, along, rows, columns);
+    kernels.project(along, r, x, rows, columns);
+    kernels.combine(y, weight, l, along, rows, columns);
   };
 }
 

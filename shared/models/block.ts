@@ -1,10 +1,12 @@
-import type { Vector } from "../linalg/arena.js";
+import type { Indexes, Vector } from "../linalg/arena.js";
 
-/** Side values for the assets of a block. */
-export interface BlockSnapshots {
+/** Gives the places of a block's assets in the order of one field, as `placesInRows` does. */
+export type Snapshot = (field: number) => Indexes;
+
+export interface BlockCharacteristics {
   fields: string[];
-  /** For each row, `fields × assets` as known at its close; NaN where nothing is. Rows may share one array. */
-  ofRow: Float64Array[];
+  /** As known at the close of each row. Rows may share one. */
+  ofRow: Snapshot[];
 }
 
 /** The consecutive rows of the panel that one task reads. Rows and assets are numbered within the block. */
@@ -14,8 +16,9 @@ export interface Block {
   assets: string[];
   /** `rows × assets`; NaN is a gap. */
   returns: Vector;
-  caps?: BlockSnapshots;
-  characteristics?: BlockSnapshots;
+  /** As known at the close of each row; NaN where none is. */
+  caps?: Vector[];
+  characteristics?: BlockCharacteristics;
   /** `rows × reference factors`. */
   reference?: Float64Array;
   /** 1 for each asset that sets the size floor. */

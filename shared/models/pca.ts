@@ -1,5 +1,5 @@
 import type { Job } from "../job/schema.js";
-import { clear, type Indexes, type Vector, vectorOf } from "../linalg/arena.js";
+import { clear, type Indexes, type Vector } from "../linalg/arena.js";
 import { Dense } from "../linalg/dense.js";
 import { type Eigenpairs, topEigenpairs } from "../linalg/eigen.js";
 import { average, filled, hasRepeat, pick, place, reciprocal, squareRoot } from "../linalg/elements.js";
@@ -20,7 +20,7 @@ const ROUGH_ASSETS = 160;
 function multipliers(block: Block, job: Job, end: number, { assets, sd }: Universe): Vector {
   const multiplier = job.scale === "correlation" ? reciprocal(sd) : filled(assets.length, 1);
   if (!block.caps || job.weighting !== "cap") return multiplier;
-  const roots = squareRoot(pick(vectorOf(block.caps.ofRow[end]), assets));
+  const roots = squareRoot(pick(block.caps[end], assets));
   return multiply(multiplier, squareRoot(scale(1 / average(roots), roots)));
 }
 

@@ -3,8 +3,9 @@ import { Dense } from "../linalg/dense.js";
 import type { Eigenpairs } from "../linalg/eigen.js";
 import { filled, place, reciprocal, sum } from "../linalg/elements.js";
 import { kernels } from "../linalg/kernels.js";
-import { LEADING_ROWS, type Packed } from "../linalg/packed.js";
+import type { Packed } from "../linalg/packed.js";
 import { normalProduct, type Product, plusOuterProducts, restricted } from "../linalg/product.js";
+import { LEADING_ROWS } from "../linalg/rough-packed.js";
 import { addScaled, dot, multiply, scale } from "../linalg/vector.js";
 import type { WindowRows } from "./window-rows.js";
 
@@ -29,15 +30,8 @@ export class ScaledWindow {
   }
 
   /** The same in single precision, given nearly its top eigenpairs. */
-  roughProduct({ values, vectors }: Eigenpairs): Product {
-    if (!this.gram) return this.centredAndScaled(this.filledRows().roughProduct());
-    const leading = Dense.zeros(LEADING_ROWS, this.means.length);
-    const inverse = reciprocal(this.multiplier);
-    for (let k = 0; k < Math.min(LEADING_ROWS, values.length); k++) {
-      const row = multiply(inverse, vectors.row(k));
-      place(scale(Math.sqrt(Math.abs(values[k])), row, row), this.slots, leading.row(k));
-    }
-    return this.centredAndScaled(this.gram.roughProduct(leading));
+  roughProduct(pairs: Eigenpairs): Product {
+    return this.centredAndScaled(this.gram?.roughProduct(() => this.leading(pairs)) ?? this.filledRows().roughProduct());
   }
 
   /** Z'Z x for each row x of `vectors`, which are mostly 0. */
@@ -92,6 +86,17 @@ export class ScaledWindow {
     const slot = this.slots[index];
     addScaled(this.filledRows().column(slot, out), -this.means[slot], filled(this.rows, 1));
     return scale(this.multiplier[index], out, out);
+  }
+
+  /** By slot, an L such that L'L is the part of the cross products that lies along the first eigenvectors. */
+  private leading({ values, vectors }: Eigenpairs): Dense {
+    const leading = Dense.zeros(LEADING_ROWS, this.means.length);
+    const inverse = reciprocal(this.multiplier);
+    for (let k = 0; k < Math.min(LEADING_ROWS, values.length); k++) {
+      const row = multiply(inverse, vectors.row(k));
+      place(scale(Math.sqrt(Math.abs(values[k])), row, row), this.slots, leading.row(k));
+    }
+    return leading;
   }
 
   private spread(vectors: Dense): Dense {

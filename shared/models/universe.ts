@@ -1,5 +1,5 @@
 import type { Job } from "../job/schema.js";
-import { type Indexes, indexesOf, type Vector, vectorOf } from "../linalg/arena.js";
+import { type Indexes, indexesOf, type Vector } from "../linalg/arena.js";
 import { pick, placeOfLargest, reciprocal, select, squareRoot } from "../linalg/elements.js";
 import { Ordering } from "../linalg/ordering.js";
 import { addScaled, multiply } from "../linalg/vector.js";
@@ -53,7 +53,7 @@ export class UniverseTracker {
     const covered = select(seen, moments.count, ">=", atLeast(job.minCoverage, this.window));
     const recent = select(covered, moments.lastSeen, ">", end - RECENT_ROWS);
     const moving = withoutFlat(select(recent, sd, ">", 0), sd);
-    const caps = block.caps && vectorOf(block.caps.ofRow[end]);
+    const caps = block.caps?.[end];
     const sized = caps ? select(moving, caps, ">", 0) : moving;
     const assets = caps && job.sizeFloor ? overSizeFloor(block, job.sizeFloor, caps, sized) : sized;
     const stages = [seen, covered, recent, moving, sized, assets];

@@ -1,7 +1,9 @@
+import { scoped } from "../linalg/arena.js";
 import { type Axes, BLANK, LATE } from "./axes.js";
 import { type Ledger, quoted } from "./ledger.js";
 import { checkLimit } from "./limits.js";
-import { formatTime, type Panel, type Series } from "./panel.js";
+import { formatTime, type Panel, type Series, trimmed } from "./panel.js";
+import { inOrder, RunFinder, type Runs } from "./runs.js";
 
 /** The values of one column of a batch. Dates and assets are codes, with one for each record or one for all. */
 export interface Strip {
@@ -10,18 +12,39 @@ export interface Strip {
   cells: Series;
 }
 
-/** The row of a batch's first record if the others follow it one by one, as in a sorted wide file; else -1. */
-function startOfRun(dates: Int32Array, rowOf: Int32Array): number {
-  const start = rowOf[dates[0]];
-  return start >= 0 && dates.every((code, record) => rowOf[code] === start + record) ? start : -1;
+/** A strip with its codes resolved. `asset` is set if it has only one. */
+interface Resolved {
+  blocks: Runs[];
+  asset?: number;
+  cells: Series;
+}
+
+/** A shorter run is copied faster value by value than by a call. */
+const LONG_RUN = 12;
+
+/** Visits what each run has of the cells from `first` up to `end`. `at` is counted from `first`. */
+function eachRun(
+  { table }: Runs,
+  only: number | undefined,
+  first: number,
+  end: number,
+  visit: (asset: number, row: number, at: number, count: number) => void,
+): void {
+  for (let run = 0, start = 0; run < table.length; start += table[run + 2], run += 3) {
+    const row = table[run + 1];
+    const skipped = Math.max(0, first - start);
+    const count = Math.min(table[run + 2], end - start) - skipped;
+    if (count > 0 && row !== LATE) visit(only ?? table[run], row < 0 ? row : row + skipped, start + skipped - first, count);
+  }
 }
 
 /** One series an asset, made in two passes over the strips: the first finds each one's rows, and the second fills them. */
 class Assembler {
-  readonly firsts: Int32Array;
+  private readonly firsts: Int32Array;
   private readonly ends: Int32Array;
+  /** For each asset, the row after the last that has been filled. */
+  private readonly filled: Int32Array;
   private readonly columns: (Float64Array | undefined)[];
-  private readonly runs = new Map<Int32Array, number>();
 
   constructor(
     private readonly axes: Axes,
@@ -30,6 +53,7 @@ class Assembler {
     const count = axes.assets.length;
     this.firsts = new Int32Array(count).fill(axes.times.length);
     this.ends = new Int32Array(count);
+    this.filled = new Int32Array(count);
     this.columns = new Array(count).fill(undefined);
   }
 
@@ -37,65 +61,61 @@ class Assembler {
     return Math.max(0, this.ends[asset] - this.firsts[asset]);
   }
 
-  columnOf(asset: number): Float64Array {
+  seriesOf(asset: number): Series {
+    return trimmed(this.columnOf(asset), this.firsts[asset]);
+  }
+
+  measure({ blocks, asset: only, cells }: Resolved): void {
+    const { firsts, ends } = this;
+    for (const runs of blocks) {
+      const first = runs.order ? 0 : cells.first - runs.from;
+      eachRun(runs, only, first, runs.order ? runs.length : first + cells.values.length, (asset, row, _, count) => {
+        if (asset === BLANK || row === BLANK) return;
+        firsts[asset] = Math.min(firsts[asset], row);
+        ends[asset] = Math.max(ends[asset], row + count);
+      });
+    }
+  }
+
+  place({ blocks, asset: only, cells }: Resolved): void {
+    for (const runs of blocks) {
+      scoped(() => {
+        const { first, values } = inOrder(runs, cells);
+        eachRun(runs, only, first, first + values.length, (asset, row, at, count) => {
+          if (asset === BLANK || row === BLANK) this.meetBlank(asset, values.subarray(at, at + count));
+          // A run that is a whole series, and not in the arena, need not be copied.
+          else if (!runs.order && !this.columns[asset] && count === this.lengthOf(asset))
+            this.columns[asset] = values.subarray(at, at + count);
+          else this.copy(asset, row, values, at, count);
+          if (row >= 0 && asset >= 0) this.filled[asset] = Math.max(this.filled[asset], row + count);
+        });
+      });
+    }
+  }
+
+  private columnOf(asset: number): Float64Array {
     this.columns[asset] ??= new Float64Array(this.lengthOf(asset)).fill(NaN);
     return this.columns[asset];
   }
 
-  measure(strip: Strip): void {
-    const { ledger } = this;
-    const { rowOf, assetOf, assets } = this.axes;
-    const { dates, assets: codes, cells } = strip;
-    const { first, values } = cells;
-    const start = this.startOf(strip);
-    if (start >= 0) {
-      this.cover(assetOf[codes as number], start, start + values.length);
-      return;
-    }
-    for (let at = 0; at < values.length; at++) {
-      const row = rowOf[dates[first + at]];
-      if (row === LATE || Number.isNaN(values[at])) continue;
-      const asset = assetOf[typeof codes === "number" ? codes : codes[first + at]];
-      if (asset === BLANK) ledger.omit("unnamed_values");
-      else if (row === BLANK)
-        ledger.refuse(`has a value for ${quoted(assets[asset])} without a date. Give it one, or delete it.`);
-      else this.cover(asset, row, row + 1);
+  private copy(asset: number, row: number, values: Float64Array, at: number, count: number): void {
+    const column = this.columnOf(asset);
+    const to = row - this.firsts[asset];
+    if (count >= LONG_RUN && row >= this.filled[asset]) column.set(values.subarray(at, at + count), to);
+    else {
+      for (let i = 0; i < count; i++) {
+        const held = column[to + i];
+        if (Number.isNaN(held)) column[to + i] = values[at + i];
+        else if (!Number.isNaN(values[at + i])) this.meetAgain(asset, row + i, held, values[at + i]);
+      }
     }
   }
 
-  /** A strip that is already a whole series is not copied. */
-  place(strip: Strip): void {
-    const { firsts, columns } = this;
-    const { rowOf, assetOf } = this.axes;
-    const { dates, assets: codes, cells } = strip;
-    const { first, values } = cells;
-    const only = this.startOf(strip) < 0 ? -1 : assetOf[codes as number];
-    if (only >= 0 && !columns[only] && values.length === this.lengthOf(only)) {
-      columns[only] = values;
-      return;
-    }
-    for (let at = 0; at < values.length; at++) {
-      const row = rowOf[dates[first + at]];
-      const asset = assetOf[typeof codes === "number" ? codes : codes[first + at]];
-      if (row === LATE || asset === BLANK || Number.isNaN(values[at])) continue;
-      const column = columns[asset] ?? this.columnOf(asset);
-      const held = column[row - firsts[asset]];
-      if (Number.isNaN(held)) column[row - firsts[asset]] = values[at];
-      else this.meetAgain(asset, row, held, values[at]);
-    }
-  }
-
-  private cover(asset: number, first: number, end: number): void {
-    if (first < this.firsts[asset]) this.firsts[asset] = first;
-    if (end > this.ends[asset]) this.ends[asset] = end;
-  }
-
-  /** Where a strip of one asset on consecutive rows starts; else -1. */
-  private startOf({ dates, assets, cells }: Strip): number {
-    if (typeof assets !== "number" || this.axes.assetOf[assets] < 0 || cells.values.length === 0) return -1;
-    const start = this.runs.get(dates) ?? startOfRun(dates, this.axes.rowOf);
-    this.runs.set(dates, start);
-    return start < 0 ? -1 : start + cells.first;
+  private meetBlank(asset: number, values: Float64Array): void {
+    const count = values.filter((value) => !Number.isNaN(value)).length;
+    if (asset === BLANK) this.ledger.omit("unnamed_values", undefined, count);
+    else if (count > 0)
+      this.ledger.refuse(`has a value for ${quoted(this.axes.assets[asset])} without a date. Give it one, or delete it.`);
   }
 
   private meetAgain(asset: number, row: number, held: number, value: number): void {
@@ -110,18 +130,18 @@ class Assembler {
   }
 }
 
-/** Puts strips in any order into one series an asset. */
-export function assemble(strips: Strip[], axes: Axes, ledger: Ledger): Panel {
+function assembleField(strips: Resolved[], axes: Axes, ledger: Ledger): Panel {
   const { times, intraday, assets } = axes;
   const assembler = new Assembler(axes, ledger);
   for (const strip of strips) assembler.measure(strip);
   const cells = assets.reduce((total, _, asset) => total + assembler.lengthOf(asset), 0);
   checkLimit(ledger.location, "cells", cells);
-  for (const strip of strips) assembler.place(strip);
+  // Each is let go once it is placed, so that the series can take its memory.
+  strips.reverse();
+  for (let strip = strips.pop(); strip; strip = strips.pop()) assembler.place(strip);
 
   const series = assets.map((name, asset): Series => {
-    const values = assembler.columnOf(asset);
-    const first = values.length > 0 ? assembler.firsts[asset] : 0;
+    const { first, values } = assembler.seriesOf(asset);
     const infinite = Math.max(values.indexOf(Infinity), values.indexOf(-Infinity));
     if (infinite < 0) return { first, values };
     return ledger.refuse(
@@ -130,4 +150,14 @@ export function assemble(strips: Strip[], axes: Axes, ledger: Ledger): Panel {
     );
   });
   return { times, intraday, assets, series };
+}
+
+/** Puts each field's strips, in any order, into one series an asset. It empties the lists. */
+export function assemble(fields: [string, Strip[]][], axes: Axes, ledger: Ledger): Map<string, Panel> {
+  const finder = new RunFinder(axes);
+  const resolve = ({ dates, assets, cells }: Strip): Resolved =>
+    typeof assets === "number"
+      ? { blocks: finder.of(dates), asset: axes.assetOf[assets], cells }
+      : { blocks: finder.of(dates, assets), cells };
+  return new Map(fields.map(([field, strips]) => [field, assembleField(strips.splice(0).map(resolve), axes, ledger)]));
 }

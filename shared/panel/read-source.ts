@@ -97,7 +97,7 @@ export class PanelBuilder {
     );
     if (this.dates.labels.length === 0) ledger.refuse("has a header but no rows.");
     const fields = [...this.strips].sort(([a], [b]) => (a < b ? -1 : 1));
-    return new Map(fields.map(([field, strips]) => [field, assemble(strips.splice(0), axes, ledger)]));
+    return assemble(fields, axes, ledger);
   }
 }
 

@@ -10,7 +10,8 @@ import type { Store } from "../store/store.js";
 import { type Fold, ScoredRow, SignalDate } from "../tables/fold.js";
 import { measuresOf } from "../tables/index.js";
 import { Tape } from "../tables/tape.js";
-import { type Chunk, joinChunks } from "./chunk.js";
+import type { Chunk } from "./chunk.js";
+import { joinChunks } from "./join-chunks.js";
 import { chunkKey, resultKey } from "./layout.js";
 import { readPiece, writePiece } from "./piece.js";
 import type { Task, TaskResult } from "./task.js";
@@ -74,7 +75,7 @@ function measureFolds(block: Block, job: Job, task: Task): TaskResult {
  * the reducer then finds the result missing, and the next plan writes the chunk again.
  */
 export async function fit(store: Store, job: Job, task: Task): Promise<boolean> {
-  const chunks = await mapConcurrently(task.chunks, 16, (name) => readPiece<Chunk["header"]>(store, chunkKey(name)));
+  const chunks = await mapConcurrently(task.chunks, 16, (name) => readPiece<Chunk>(store, chunkKey(name)));
   if (!chunks.every((chunk) => chunk !== undefined)) return false;
   const result = scoped(() => measureFolds(joinChunks(chunks), job, task));
   await writePiece(store, resultKey(task.result), result);

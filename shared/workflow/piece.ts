@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
 import {
   Field,
-  Float64,
   List,
   makeData,
+  makeVector,
   RecordBatch,
   RecordBatchStreamWriter,
   Schema,
@@ -18,26 +18,27 @@ import type { Store } from "../store/store.js";
  * What the workflow stores between its steps: a chunk of the panel or the result of a task. On disk it is an Arrow
  * stream of one row with a list column for each array, then a CRC-32 of the key and the stream.
  */
-export interface Piece<Header> {
+export interface Piece<Header = unknown, Held = Values> {
   header: Header;
-  arrays: Record<string, Float64Array>;
+  arrays: Record<string, Held>;
 }
 
-const LIST = new List(new Field("item", new Float64()));
+export type Values = Float64Array | Uint16Array | Uint32Array;
 
 /** 128 bits of the SHA-256 of the content. */
-export function contentName(header: unknown, arrays: Record<string, Float64Array> = {}): string {
+export function contentName(header: unknown, arrays: Piece["arrays"] = {}): string {
   const hash = createHash("sha256").update(JSON.stringify(header));
   for (const [name, values] of Object.entries(arrays)) hash.update(`${name}:${values.length}`).update(values);
   return hash.digest("hex").slice(0, 32);
 }
 
-export function writePiece<Header>(store: Store, key: string, { header, arrays }: Piece<Header>): Promise<void> {
-  const fields = Object.keys(arrays).map((name) => new Field(name, LIST));
+export function writePiece(store: Store, key: string, { header, arrays }: Piece): Promise<void> {
   const children = Object.values(arrays).map((data) => {
-    const child = makeData({ type: new Float64(), data });
-    return makeData({ type: LIST, length: 1, valueOffsets: Int32Array.of(0, data.length), child });
+    const [child] = makeVector(data).data;
+    const type = new List(new Field("item", child.type));
+    return makeData({ type, length: 1, valueOffsets: Int32Array.of(0, data.length), child });
   });
+  const fields = Object.keys(arrays).map((name, column) => new Field(name, children[column].type));
   const schema = new Schema(fields, new Map([["factorfold", JSON.stringify(header)]]));
   const writer = new RecordBatchStreamWriter();
   writer.write(new RecordBatch(schema, makeData({ type: new Struct(fields), length: 1, children })));
@@ -56,7 +57,7 @@ async function* withChecksum(key: string, parts: AsyncIterable<Uint8Array>): Asy
 }
 
 /** Undefined if the piece is missing or damaged. A damaged one is deleted, so that the next plan makes it again. */
-export async function readPiece<Header>(store: Store, key: string): Promise<Piece<Header> | undefined> {
+export async function readPiece<P extends Piece>(store: Store, key: string): Promise<P | undefined> {
   const bytes = await store.read(key).catch((error) => {
     if (!(error instanceof MissingObjectError)) throw error;
   });
@@ -71,5 +72,5 @@ export async function readPiece<Header>(store: Store, key: string): Promise<Piec
     const { values, length } = data[0].children[column].children[0];
     return [name, values.subarray(0, length)];
   });
-  return { header: JSON.parse(schema.metadata.get("factorfold") ?? ""), arrays: Object.fromEntries(arrays) };
+  return { header: JSON.parse(schema.metadata.get("factorfold") ?? ""), arrays: Object.fromEntries(arrays) } as P;
 }

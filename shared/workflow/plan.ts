@@ -71,8 +71,8 @@ function isForced({ recompute }: Job, task: Task): boolean {
   return task.to >= from && (to === "" || task.from.slice(0, 10) <= to);
 }
 
-/** Chunks are cut once for their names and again to be stored, but for the first so many bytes of them. */
-const KEPT_BYTES = 2 ** 26;
+/** Chunks are cut once for their names and again to be stored, but for those with the first so many bytes of returns. */
+const KEPT_BYTES = 2 ** 24;
 
 function chunkCutter(inputs: Inputs, rows: number): (index: number) => Chunk {
   const kept: Chunk[] = [];
@@ -80,7 +80,7 @@ function chunkCutter(inputs: Inputs, rows: number): (index: number) => Chunk {
   return (index) => {
     if (kept[index]) return kept[index];
     const chunk = cutChunk(inputs, index * rows, Math.min(inputs.panel.times.length, (index + 1) * rows));
-    for (const values of Object.values(chunk.arrays)) bytes += values.byteLength;
+    bytes += chunk.arrays.returns.byteLength;
     if (bytes <= KEPT_BYTES) kept[index] = chunk;
     return chunk;
   };

@@ -22,7 +22,7 @@ export interface Task {
 }
 
 /** Beside `times`, each measure has an array of its values and `<name>.ends`, where each fold's values end. */
-export type TaskResult = Piece<{ assets: string[] }>;
+export type TaskResult = Piece<{ assets: string[] }, Float64Array>;
 
 /** Options that reach a task only through its chunks or its measures, or not at all. Any other is in its name. */
 const NOT_IN_NAME = new Set([

@@ -9,11 +9,20 @@ function operate(operation: i32, x: v128): v128 {
   if (operation === 1) return f64x2.sqrt(x);
   if (operation === 2) return f64x2.div(one, x);
   if (operation === 3) return f64x2.pmax(x, zero);
+  if (operation === 6) return v128.bitselect(f64x2.add(x, zero), f64x2.splat(NaN), f64x2.eq(x, x));
   return v128.and(operation === 4 ? x : one, f64x2.eq(x, x));
 }
 
-export function map(out: usize, operation: i32, x: usize, n: i32): void {
+function mapPairs(out: usize, operation: i32, x: usize, n: i32): void {
   for (let i = 0; i + 2 <= n; i += 2) v128.store(at(out, i), inline.always(operate(operation, v128.load(at(x, i)))));
+}
+
+export function map(out: usize, operation: i32, x: usize, n: i32): void {
+  // The commonest operations get loops of their own, which test nothing.
+  if (operation === 0) inline.always(mapPairs(out, 0, x, n));
+  else if (operation === 4) inline.always(mapPairs(out, 4, x, n));
+  else if (operation === 5) inline.always(mapPairs(out, 5, x, n));
+  else mapPairs(out, operation, x, n);
   if (n & 1) set(out, n - 1, f64x2.extract_lane(operate(operation, v128.load64_splat(at(x, n - 1))), 0));
 }
 

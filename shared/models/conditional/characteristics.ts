@@ -8,15 +8,13 @@ import {
   part,
   scoped,
   type Vector,
-  vectorOf,
   zeros,
 } from "../../linalg/arena.js";
 import { Dense } from "../../linalg/dense.js";
 import { equal, filled, pick, presence, select } from "../../linalg/elements.js";
 import { kernels } from "../../linalg/kernels.js";
-import { Ordering } from "../../linalg/ordering.js";
-import { scale } from "../../linalg/vector.js";
-import type { Block, BlockSnapshots } from "../block.js";
+import { scaledRanks } from "../../linalg/ordering.js";
+import type { Block, BlockCharacteristics, Snapshot } from "../block.js";
 import type { Shape } from "../model.js";
 import { MOMENTUM_ROWS } from "../signals.js";
 import { overSizeFloor, RECENT_ROWS, returnsAt } from "../universe.js";
@@ -43,12 +41,12 @@ export interface CrossSection {
 export class Characteristics {
   /** With the constant. */
   readonly count: number;
-  private readonly raw: BlockSnapshots;
+  private readonly raw: BlockCharacteristics;
   /** By column of the block: the ranks of the snapshot `ranked`, among the assets where `alive` is 1. */
   private readonly ranks: Dense;
   private readonly alive: Vector;
   private readonly columns: Indexes;
-  private ranked?: Float64Array;
+  private ranked?: Snapshot;
   /** Of the last cross-section. `count` is its number of assets, or 0 once the ranks have changed. */
   private readonly last: { count: number; assets: Indexes; z: Vector };
 
@@ -79,7 +77,7 @@ export class Characteristics {
     this.rank(row - 1);
     let listed = select(this.columns, alive, ">", 0);
     if (block.caps && job.sizeFloor) {
-      const caps = vectorOf(block.caps.ofRow[row - 1]);
+      const caps = block.caps[row - 1];
       listed = overSizeFloor(block, job.sizeFloor, caps, select(listed, caps, ">", 0));
     }
     const assets = select(listed, part(block.returns, row * alive.length, alive.length), ">", -Infinity);
@@ -103,13 +101,8 @@ export class Characteristics {
     this.ranked = snapshot;
     this.last.count = 0;
     presence(recent, alive);
-    for (let field = 0; field < this.count - 1; field++) {
-      scoped(() => {
-        const values = ranks.row(field);
-        values.set(snapshot.subarray(field * width, (field + 1) * width));
-        const { centred, count } = new Ordering(values).ranks(recent);
-        scale(1 / Math.max(1, count - 1), centred, values);
-      });
-    }
+    scoped(() => {
+      for (let field = 0; field < this.count - 1; field++) scaledRanks(snapshot(field), recent, ranks.row(field));
+    });
   }
 }

@@ -1,6 +1,9 @@
 import type { Job } from "../../job/schema.js";
+import { vectorOf } from "../../linalg/arena.js";
+import { Dense } from "../../linalg/dense.js";
+import { placesInRows } from "../../linalg/ordering.js";
 import { DAY } from "../../panel/panel.js";
-import type { Block, BlockSnapshots } from "../block.js";
+import type { Block, BlockCharacteristics, Snapshot } from "../block.js";
 
 /** A "year" is the rows of the last 360 days, within these limits. Its last twelfth is the "month". */
 export const MAX_YEAR_ROWS = 252;
@@ -53,7 +56,7 @@ class Sums {
 }
 
 /** The characteristics of `pastNames`, each from the rows up to its own. An asset needs half of the year's rows. */
-export function pastCharacteristics({ times, assets, returns, caps }: Block, job: Job): BlockSnapshots {
+export function pastCharacteristics({ times, assets, returns, caps }: Block, job: Job): BlockCharacteristics {
   const fields = pastNames(job);
   const width = assets.length;
   const logs = new Float64Array(returns.length);
@@ -69,7 +72,7 @@ export function pastCharacteristics({ times, assets, returns, caps }: Block, job
   });
   const [year, month] = [new Sums(logs, market), new Sums(logs, market)];
   let first = 0;
-  const ofRow = Array.from(times, (time, row) => {
+  const ofRow = Array.from(times, (time, row): Snapshot => {
     while (times[first] <= time - 360 * DAY) first++;
     const span = Math.min(row + 1, MAX_YEAR_ROWS, Math.max(MIN_YEAR_ROWS, row + 1 - first));
     year.advance(row, span);
@@ -86,8 +89,8 @@ export function pastCharacteristics({ times, assets, returns, caps }: Block, job
       if (marketSquares > 0)
         known[3 * width + asset] = (long[at + 5] - (long[at + 1] * long[at + 3]) / count) / marketSquares;
     }
-    if (caps && job.caps) known.set(caps.ofRow[row], 4 * width);
-    return known;
+    if (caps && job.caps) known.set(caps[row], 4 * width);
+    return (field) => placesInRows(new Dense(1, width, vectorOf(known.subarray(field * width, (field + 1) * width))));
   });
   return { fields, ofRow };
 }

@@ -4,7 +4,7 @@ import { parquetHeader } from "hyparquet/src/column.js";
 import { convert, DEFAULT_PARSERS } from "hyparquet/src/convert.js";
 import { decompressPage, readDataPage } from "hyparquet/src/datapage.js";
 import { readVarInt } from "hyparquet/src/thrift.js";
-import type { ColumnDecoder, Encoding } from "hyparquet/src/types.js";
+import type { ColumnDecoder, DecodedArray, Encoding } from "hyparquet/src/types.js";
 import { checkLimit } from "../limits.js";
 import { DAY } from "../panel.js";
 import { CODECS } from "./codecs.js";
@@ -88,11 +88,22 @@ function isOneRunOfOnes(flags: Uint8Array, count: number): boolean {
   return flags.length > 0 && readVarInt(reader) === 2 * count && flags[reader.offset] === 1;
 }
 
-function gather(output: Target["output"], dictionary: Float64Array, indices: Int32Array): void {
+function gather<Output extends Target["output"]>(output: Output, dictionary: Float64Array, indices: Int32Array): Output {
   for (let i = 0; i < indices.length; i++) {
     if (indices[i] >= dictionary.length) throw new Error("an index is outside its dictionary");
     output[i] = dictionary[indices[i]];
   }
+  return output;
+}
+
+/** The cells as a dictionary would hold them. */
+function distinct(all: DecodedArray): { cells: DecodedArray; indices?: Int32Array } {
+  const [places, indices] = [new Map<unknown, number>(), new Int32Array(all.length)];
+  for (let i = 0; i < all.length; i++) {
+    const cell = all[i];
+    indices[i] = i > 0 && cell === all[i - 1] ? indices[i - 1] : (places.get(cell) ?? places.set(cell, places.size).size - 1);
+  }
+  return { cells: [...places.keys()], indices };
 }
 
 /** Moves the first `count` cells out to the rows that are present. */
@@ -122,17 +133,21 @@ export function decodeColumn(
       definition_level_encoding: encoding,
       repetition_level_encoding: encoding,
     };
-    const cells = convert(readDataPage(page, header, decoder).dataPage, decoder);
+    const { dataPage } = readDataPage(page, header, decoder);
+    // A column of keys repeats its cells, and converting one takes far longer than comparing it.
+    const { cells: stored, indices } = target.output instanceof Int32Array ? distinct(dataPage) : { cells: dataPage };
+    const cells = convert(stored, decoder);
     if (target.output instanceof Float64Array) {
       if (cells instanceof Float64Array) return cells;
       if (cells instanceof Float32Array) return new Float64Array(cells);
     }
-    const numbers = new Float64Array(count);
-    for (let i = 0; i < count; i++) numbers[i] = target.convert(cells[i] as Cell);
-    return numbers;
+    const numbers = new Float64Array(cells.length);
+    for (let i = 0; i < cells.length; i++) numbers[i] = target.convert(cells[i] as Cell);
+    return indices ? gather(new Float64Array(count), numbers, indices) : numbers;
   };
 
   const reader = { view: viewOf(bytes), offset: 0 };
+  const isDoubles = element.type === "DOUBLE" && target.output instanceof Float64Array;
   const nullable = element.repetition_type === "OPTIONAL";
   let dictionary: Float64Array = new Float64Array(0);
   for (let row = 0; row < target.output.length; ) {
@@ -165,7 +180,9 @@ export function decodeColumn(
     }
     const present = nullable && !isOneRunOfOnes(flags, length) ? readRuns(flags, 1, length) : undefined;
     const count = present ? sum(present) : length;
-    if (!encoding.endsWith("_DICTIONARY")) output.set(cellsOf(page, count, encoding));
+    // The library would first copy doubles to a place that is a multiple of 8.
+    if (encoding === "PLAIN" && isDoubles && page.length === 8 * count) new Uint8Array(output.buffer, output.byteOffset).set(page);
+    else if (!encoding.endsWith("_DICTIONARY")) output.set(cellsOf(page, count, encoding));
     else if (count > 0) gather(output, dictionary, readRuns(page.subarray(1), page[0], count));
     if (present && count < length) spread(output, present, count, target.convert(null));
   }

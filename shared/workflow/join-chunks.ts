@@ -1,0 +1,76 @@
+import { allocate, type Indexes, indexesOf, part, scoped, type Vector, vectorOf } from "../linalg/arena.js";
+import { Dense } from "../linalg/dense.js";
+import { filled, place, spreadIndexes } from "../linalg/elements.js";
+import type { Block } from "../models/block.js";
+import type { Chunk } from "./chunk.js";
+import type { Values } from "./piece.js";
+
+/** Writes rows of `columns.length` values into rows of `width`, with NaN in the other columns. */
+function widen(values: Values, columns: Indexes, width: number, into: Vector): Vector {
+  if (columns.length === width) into.set(values);
+  else
+    scoped(() => {
+      const narrow = new Dense(values.length / columns.length, columns.length, vectorOf(values));
+      filled(into.length, NaN, into);
+      for (let row = 0; row < narrow.rows; row++) place(narrow.row(row), columns, part(into, row * width, width));
+    });
+  return into;
+}
+
+function concatenate(chunks: Chunk[], name: string): Float64Array {
+  return Float64Array.from(chunks.flatMap(({ arrays }) => [...arrays[name]]));
+}
+
+/** For each row, what `read` makes of the snapshot that it uses. Rows that use the same one share the result. */
+function bySnapshot<T>(chunks: Chunk[], side: string, read: (chunk: number, snapshot: number, count: number) => T): T[] {
+  return chunks.flatMap(({ arrays }, chunk) => {
+    const uses = arrays[`${side}OfRow`];
+    const count = uses[uses.length - 1] + 1;
+    const snapshots = Array.from({ length: count }, (_, snapshot) => read(chunk, snapshot, count));
+    return Array.from(uses, (snapshot) => snapshots[snapshot]);
+  });
+}
+
+/** A row of values, each of which belongs to one of these columns. */
+const rowOf = (values: Values, row: number, { length }: Indexes): Values => values.subarray(row * length, (row + 1) * length);
+
+/** Its returns are in the arena. */
+export function joinChunks(chunks: Chunk[]): Block {
+  const lists = chunks.map(({ header }) => header.assets);
+  const assets = [
+    ...new Set(lists.filter((list, c) => c === 0 || JSON.stringify(list) !== JSON.stringify(lists[c - 1])).flat()),
+  ].sort();
+  const index = new Map(assets.map((asset, column) => [asset, column]));
+  const every = [...assets.keys()];
+  const columns = lists.map((list) =>
+    indexesOf(list.length === assets.length ? every : list.map((asset) => index.get(asset) ?? -1)),
+  );
+  const times = concatenate(chunks, "times");
+  const returns = allocate(times.length * assets.length);
+  let at = 0;
+  chunks.forEach(({ arrays }, c) => {
+    const size = arrays.times.length * assets.length;
+    widen(arrays.returns, columns[c], assets.length, part(returns, at, size));
+    at += size;
+  });
+  const block: Block = { times, assets, returns };
+  if (chunks[0].arrays.reference) block.reference = concatenate(chunks, "reference");
+  if (chunks[0].header.breakpoints) {
+    const listed = new Set(chunks.flatMap(({ header }) => header.breakpoints));
+    block.breakpoints = vectorOf(assets.map((asset) => Number(listed.has(asset))));
+  }
+  if (chunks[0].arrays.caps) {
+    block.caps = bySnapshot(chunks, "caps", (c, snapshot) =>
+      widen(rowOf(chunks[c].arrays.caps, snapshot, columns[c]), columns[c], assets.length, allocate(assets.length)),
+    );
+  }
+  const fields = chunks[0].header.characteristics;
+  if (fields) {
+    const ofRow = bySnapshot(chunks, "characteristics", (c, snapshot, count) => (field: number) => {
+      const places = indexesOf(rowOf(chunks[c].arrays.characteristics, field * count + snapshot, columns[c]));
+      return places.length === assets.length ? places : spreadIndexes(places, columns[c], assets.length);
+    });
+    block.characteristics = { fields, ofRow };
+  }
+  return block;
+}
