@@ -1,5 +1,6 @@
-import { allocate, part, type Vector } from "./arena.js";
+import { allocate, allocateIndexes, part, type Vector } from "./arena.js";
 import { Dense } from "./dense.js";
+import { filled, pick } from "./elements.js";
 import { kernels } from "./kernels.js";
 
 /** The lower half of A A', row after row. */
@@ -62,11 +63,10 @@ export class Regressions {
   /** The sums of W and of x x'. */
   pooled(): { w: Dense; xx: Dense } {
     const { order, length, problems } = this;
-    const total = problems.slice(0, length).combine(allocate(length).fill(1));
-    const x = new Dense(order, length);
-    for (let t = 0; t < length; t++) {
-      for (let i = 0; i < order; i++) x.values[i * length + t] = problems.values[t * problems.columns + order ** 2 + i];
-    }
+    const total = problems.slice(0, length).combine(filled(length, 1));
+    const [x, starts] = [new Dense(order, length), allocateIndexes(length)];
+    for (let t = 0; t < length; t++) starts[t] = t * problems.columns;
+    for (let i = 0; i < order; i++) pick(problems.values, starts, order ** 2 + i, x.row(i));
     return { w: new Dense(order, order, part(total, 0, order * order)), xx: x.dots(x) };
   }
 

@@ -1,6 +1,7 @@
 // A chunk holds the distinct snapshots of side values that its rows use, and which of them each row uses.
 import { scoped } from "../linalg/arena.js";
 import { Dense } from "../linalg/dense.js";
+import { filled } from "../linalg/elements.js";
 import { placesInRows } from "../linalg/ordering.js";
 import type { Snapshots } from "../panel/inputs.js";
 import type { Series } from "../panel/panel.js";
@@ -8,14 +9,14 @@ import type { Series } from "../panel/panel.js";
 /** `snapshots × assets` of one field. */
 function valuesOf(field: Series[], assets: number[], used: Int32Array): Dense {
   const width = assets.length;
-  const out = new Dense(used.length, width);
+  const out = new Dense(used.length, width, filled(used.length * width, NaN));
   const { values } = out;
   for (let column = 0; column < width; column++) {
     const { first, values: known } = field[assets[column]];
     const last = known.length - 1;
     for (let s = 0; s < used.length; s++) {
       const offset = Math.min(used[s] - first, last);
-      values[s * width + column] = offset < 0 ? NaN : known[offset];
+      if (offset >= 0) values[s * width + column] = known[offset];
     }
   }
   return out;

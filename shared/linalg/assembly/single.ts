@@ -1,10 +1,16 @@
 // Products with f32 copies of a matrix, at twice the speed and in half the cache. Vectors are f64, n is a multiple of 4.
-import { at, get, madd32, msub32, set, total32 } from "./access";
+import { at, get, madd32, msub32, set } from "./access";
 
 /** Two pairs of f64 as four f32. */
 function narrow(low: usize, high: usize): v128 {
   const first = f32x4.demote_f64x2_zero(v128.load(low));
   return v128.shuffle<f64>(first, f32x4.demote_f64x2_zero(v128.load(high)), 0, 2);
+}
+
+/** The sum of each one's four lanes, side by side in f64. */
+function totals32(a: v128, b: v128): v128 {
+  const halves = f32x4.add(v128.shuffle<f32>(a, b, 0, 4, 1, 5), v128.shuffle<f32>(a, b, 2, 6, 3, 7));
+  return f64x2.promote_low_f32x4(f32x4.add(halves, v128.shuffle<f64>(halves, halves, 1, 1)));
 }
 
 /** out = x, in f32, with `stride` bytes from each four values to the next. */
@@ -93,10 +99,8 @@ export function singleSymmetricProduct(y: usize, a: usize, x: usize, n: i32, scr
     } while (p <= own);
     // As in `symmetricProduct`, the row sums stand in for the diagonal block's share.
     v128.store(q - 16, f32x4.splat(0));
-    set(y, i, total32(s0));
-    set(y, i + 1, total32(s1));
-    set(y, i + 2, total32(s2));
-    set(y, i + 3, total32(s3));
+    v128.store(at(y, i), totals32(s0, s1));
+    v128.store(at(y, i), totals32(s2, s3), 16);
   }
   drain(y, sums, n);
 }
@@ -141,10 +145,8 @@ export function singleNormalProduct(y: usize, a: usize, x: usize, rows: i32, n: 
         held += 64;
         a += 64;
       } while (p < end);
-      set(dots, 0, get(dots, 0) + total32(s0));
-      set(dots, 1, get(dots, 1) + total32(s1));
-      set(dots, 2, get(dots, 2) + total32(s2));
-      set(dots, 3, get(dots, 3) + total32(s3));
+      v128.store(dots, f64x2.add(v128.load(dots), totals32(s0, s1)));
+      v128.store(dots, f64x2.add(v128.load(dots, 16), totals32(s2, s3)), 16);
     }
     if (r === rows || (r > 0 && r % RUN_ROWS === 0)) drain(y, sums, n);
   }

@@ -4,6 +4,9 @@ import { EigenvalueDecomposition, Matrix } from "ml-matrix";
 import { scoped, type Vector, vectorOf } from "../../linalg/arena.js";
 import { gramSolver, type Regressions } from "../../linalg/cholesky.js";
 import { Dense } from "../../linalg/dense.js";
+import { topEigenpairs } from "../../linalg/eigen.js";
+import { kernels } from "../../linalg/kernels.js";
+import type { Product } from "../../linalg/product.js";
 import { whitener } from "../../linalg/small.js";
 import { addScaled, dot, norm, normalize, scale } from "../../linalg/vector.js";
 
@@ -23,15 +26,25 @@ const MEMORY = 12;
 /** Under this share of the largest, an eigenvalue or a loss of fit is rounding. */
 const NEGLIGIBLE = 1e-12;
 
-/** Of a symmetric matrix: at most `count` eigenvectors, one in each row and largest first, that are not rounding. */
-function leadingVectors(symmetric: Dense, count: number): Dense {
-  const eigen = new EigenvalueDecomposition(Matrix.from1DArray(symmetric.rows, symmetric.rows, [...symmetric.values]), {
-    assumeSymmetric: true,
-  });
-  const values = eigen.realEigenvalues;
-  const real = [...values.keys()].reverse().filter((k) => values[k] > NEGLIGIBLE * values[values.length - 1]);
-  const vectors = real.slice(0, count).map((k) => eigen.eigenvectorMatrix.getColumn(k));
-  return new Dense(vectors.length, values.length, vectorOf(vectors.flat()));
+/** The eigenvectors, one in each row and largest first, whose values are not rounding. */
+function significant(values: number[], vectors: Dense): Dense {
+  return vectors.slice(0, values.filter((value) => value > NEGLIGIBLE * values[0]).length);
+}
+
+/** At most `count` directions, one in each row, along which the rows of a matrix have the most squares. */
+function leadingDirections(gram: Dense, count: number): Dense {
+  const [size, matrix] = [gram.rows, gram.values.byteOffset];
+  const apply: Product = (x, y) => kernels.project(y, matrix, x, size, size);
+  const { values, vectors } = topEigenpairs({ size, apply }, Math.min(count, size));
+  return significant(values, vectors);
+}
+
+/** The rotation, in rows, that makes these factors orthogonal and descending. */
+function principalAxes(factors: Dense): Dense {
+  const { rows, values } = factors.dots(factors);
+  const eigen = new EigenvalueDecomposition(Matrix.from1DArray(rows, rows, [...values]), { assumeSymmetric: true });
+  const vectors = vectorOf(eigen.eigenvectorMatrix.transpose().flipColumns().to1DArray());
+  return significant(eigen.realEigenvalues.reverse(), new Dense(rows, rows, vectors));
 }
 
 /** Gram-Schmidt on the rows, in place. */
@@ -103,15 +116,16 @@ export function alternate(regressions: Regressions, count: number, limit = MAX_A
   const white = whiteRows.transpose();
   if (norm(xx.values) === 0) return { loadings: new Dense(0, order), factors: new Dense(0, length), converged: true };
   // The answer if Z'Z were the same on every row.
-  const found = orthonormalize(leadingVectors(whiteRows.dots(xx).dots(whiteRows), count).dots(white));
+  const found = orthonormalize(leadingDirections(whiteRows.dots(xx).dots(whiteRows), count).dots(white));
   const converged = scoped(() => iterate(regressions, found, white.dots(white), limit));
   const { solutions } = regressions.solveInSpan(orthonormalize(found));
-  const loadings = leadingVectors(solutions.dots(solutions), count).dots(found.transpose());
+  const rotation = principalAxes(solutions);
+  const [loadings, factors] = [rotation.times(found), rotation.times(solutions)];
   for (let k = 0; k < loadings.rows; k++) {
     const row = loadings.row(k);
     // Of entries that are equal but for rounding, the first decides.
     const largest = row.reduce((best, value) => (Math.abs(value) > Math.abs(best) + 1e-6 ? value : best));
-    if (largest < 0) scale(-1, row, row);
+    if (largest < 0) for (const values of [row, factors.row(k)]) scale(-1, values, values);
   }
-  return { loadings, factors: regressions.solveInSpan(loadings).solutions, converged };
+  return { loadings, factors, converged };
 }

@@ -8,7 +8,6 @@ import {
   part,
   scoped,
   type Vector,
-  zeros,
 } from "../../linalg/arena.js";
 import { Dense } from "../../linalg/dense.js";
 import { equal, filled, pick, presence, select } from "../../linalg/elements.js";
@@ -37,72 +36,93 @@ export interface CrossSection {
   isRepeat: boolean;
 }
 
+/** By column of the block: the ranks of a snapshot, among the assets where `alive` is 1. Rows may share them. */
+export interface Ranked {
+  snapshot: Snapshot;
+  alive: Vector;
+  ranks: Dense;
+}
+
+/** The rows that one fold scores are new training rows of the next. Their ranks are kept, up to this many values. */
+const KEPT_VALUES = 2 ** 21;
+
 /** Characteristics as the models see them: ranks in [-0.5, 0.5], 0 where missing, and last a constant 1. */
 export class Characteristics {
   /** With the constant. */
   readonly count: number;
   private readonly raw: BlockCharacteristics;
-  /** By column of the block: the ranks of the snapshot `ranked`, among the assets where `alive` is 1. */
-  private readonly ranks: Dense;
-  private readonly alive: Vector;
   private readonly columns: Indexes;
-  private ranked?: Snapshot;
-  /** Of the last cross-section. `count` is its number of assets, or 0 once the ranks have changed. */
-  private readonly last: { count: number; assets: Indexes; z: Vector };
+  /** Oldest first. The oldest gives its memory to the next. */
+  private readonly kept: Omit<Ranked, "snapshot">[];
+  private readonly ofRow: (Ranked | undefined)[] = [];
+  /** Of the last cross-section, which had `count` assets. */
+  private readonly last: { ranked?: Ranked; count: number; assets: Indexes; z?: Dense; room: Vector };
 
   constructor(
     private readonly block: Block,
     private readonly job: Job,
   ) {
+    const width = block.assets.length;
     this.raw = block.characteristics ?? pastCharacteristics(block, job);
     this.count = this.raw.fields.length + 1;
-    this.ranks = new Dense(this.count, block.assets.length);
-    this.ranks.row(this.count - 1).fill(1);
-    this.alive = zeros(block.assets.length);
-    this.last = { count: 0, assets: allocateIndexes(block.assets.length), z: allocate(this.ranks.values.length) };
+    const size = this.count * width;
+    this.kept = Array.from({ length: job.step * size < KEPT_VALUES ? job.step + 1 : 1 }, () => ({
+      alive: allocate(width),
+      ranks: new Dense(this.count, width),
+    }));
+    this.last = { count: 0, assets: allocateIndexes(width), room: allocate(size) };
     this.columns = indexesOf([...block.assets.keys()]);
   }
 
-  /** `count × assets`, as known at the close of the row. */
-  at(row: number, assets: Indexes, z = new Dense(this.count, assets.length)): Dense {
-    this.rank(row);
-    for (let field = 0; field < this.count; field++) pick(this.ranks.row(field), assets, 0, z.row(field));
+  /** `count × assets`, as known at the close of the row. It is to be read, and only until another row is asked for. */
+  at(row: number, assets: Indexes, room = allocate(this.count * assets.length)): Dense {
+    const { ranks } = this.rankedAt(row);
+    if (assets.length === ranks.columns) return ranks;
+    const z = new Dense(this.count, assets.length, part(room, 0, this.count * assets.length));
+    for (let field = 0; field < this.count; field++) pick(ranks.row(field), assets, 0, z.row(field));
     return z;
   }
 
   /** Of the assets with a return that were alive, and not under the size floor, a row earlier. Too few make none. */
   crossSection(row: number): CrossSection | undefined {
     if (row === 0) return undefined;
-    const { block, job, alive, last } = this;
-    this.rank(row - 1);
-    let listed = select(this.columns, alive, ">", 0);
+    const { block, job, columns, last } = this;
+    const ranked = this.rankedAt(row - 1);
+    let listed = select(columns, ranked.alive, ">", 0);
     if (block.caps && job.sizeFloor) {
       const caps = block.caps[row - 1];
       listed = overSizeFloor(block, job.sizeFloor, caps, select(listed, caps, ">", 0));
     }
-    const assets = select(listed, part(block.returns, row * alive.length, alive.length), ">", -Infinity);
+    const assets = select(listed, part(block.returns, row * columns.length, columns.length), ">", -Infinity);
     if (assets.length <= job.factors) return undefined;
-    const z = new Dense(this.count, assets.length, part(last.z, 0, this.count * assets.length));
-    const isRepeat = equal(assets, firstIndexes(last.assets, last.count));
-    if (!isRepeat) this.at(row - 1, assets, z);
+    const isRepeat = ranked === last.ranked && equal(assets, firstIndexes(last.assets, last.count));
+    if (!isRepeat || !last.z) last.z = this.at(row - 1, assets, last.room);
+    last.ranked = ranked;
     last.assets.set(assets);
     last.count = assets.length;
-    return { z, returns: returnsAt(block, assets, row), isRepeat };
+    return { z: last.z, returns: returnsAt(block, assets, row), isRepeat };
+  }
+
+  rankedAt(row: number): Ranked {
+    const known = this.ofRow[row];
+    const ranked = known && this.kept.includes(known) ? known : scoped(() => this.rank(row));
+    this.ofRow[row] = ranked;
+    return ranked;
   }
 
   /** Only assets with a value in the last few rows are ranked: which others a block has depends on later rows. */
-  private rank(row: number): void {
-    const { alive, ranks } = this;
-    const snapshot = this.raw.ofRow[row];
-    const [width, oldest] = [alive.length, Math.max(0, row + 1 - RECENT_ROWS)];
+  private rank(row: number): Ranked {
+    const [snapshot, before] = [this.raw.ofRow[row], this.ofRow[row - 1]];
+    const [width, oldest] = [this.columns.length, Math.max(0, row + 1 - RECENT_ROWS)];
     const recent = filled(width, NaN);
     kernels.compound(recent.byteOffset, this.block.returns.byteOffset + 8 * oldest * width, row + 1 - oldest, width);
-    if (snapshot === this.ranked && equal(presence(recent), alive)) return;
-    this.ranked = snapshot;
-    this.last.count = 0;
-    presence(recent, alive);
-    scoped(() => {
-      for (let field = 0; field < this.count - 1; field++) scaledRanks(snapshot(field), recent, ranks.row(field));
-    });
+    if (before?.snapshot === snapshot && this.kept.includes(before) && equal(presence(recent), before.alive))
+      return before;
+    const [{ alive, ranks }] = this.kept.splice(0, 1);
+    for (let field = 0; field < this.count - 1; field++) scaledRanks(snapshot(field), recent, ranks.row(field));
+    filled(width, 1, ranks.row(this.count - 1));
+    const ranked = { snapshot, alive: presence(recent, alive), ranks };
+    this.kept.push(ranked);
+    return ranked;
   }
 }

@@ -1,5 +1,5 @@
 import type { Job } from "../../job/schema.js";
-import { scoped, type Vector, vectorOf, zeros } from "../../linalg/arena.js";
+import { clear, scoped, type Vector, vectorOf, zeros } from "../../linalg/arena.js";
 import { gramSolver, Regressions } from "../../linalg/cholesky.js";
 import { Dense } from "../../linalg/dense.js";
 import { absolute, sum } from "../../linalg/elements.js";
@@ -9,7 +9,7 @@ import type { Explanation, Fit, FoldFitter, Model, Scores, Signal } from "../mod
 import { signalNames, trailingSum } from "../signals.js";
 import { returnsAt } from "../universe.js";
 import { alternate, type Solution } from "./alternation.js";
-import { Characteristics, characteristicCount, characteristicsLookback } from "./characteristics.js";
+import { Characteristics, characteristicCount, characteristicsLookback, type Ranked } from "./characteristics.js";
 import { explanationOf, regress, type Setting, trendSignals } from "./conditional-fit.js";
 
 const RANK_VARIANCE = 1 / 12;
@@ -25,6 +25,7 @@ export class IpcaFit implements Fit {
   /** G', kept components by characteristics. */
   readonly loadings: Dense;
   private readonly premia: Vector;
+  private readonly last: { ranked?: Ranked; exposures: Dense };
 
   constructor(
     private readonly setting: Setting,
@@ -33,6 +34,7 @@ export class IpcaFit implements Fit {
     const rows = factors.columns;
     this.loadings = loadings;
     this.converged = converged;
+    this.last = { exposures: new Dense(loadings.rows, setting.assets.length) };
     this.kept = Array.from({ length: loadings.rows }, (_, k) => k);
     this.premia = vectorOf(this.kept.map((k) => sum(factors.row(k)) / rows));
     this.varianceShare = new Float64Array(setting.job.factors).fill(NaN);
@@ -74,12 +76,17 @@ export class IpcaFit implements Fit {
     ];
   }
 
-  /** Kept components by assets, as known at the close of the row. */
+  /** Kept components by assets, as known at the close of the row. They are valid until another row's are asked for. */
   private exposures(row: number): Dense {
-    const z = this.setting.characteristics.at(row, this.setting.assets);
-    const exposures = Dense.zeros(this.kept.length, z.columns);
-    for (const k of this.kept) z.combine(this.loadings.row(k), 1, exposures.row(k));
-    return exposures;
+    const { characteristics, assets } = this.setting;
+    const { last } = this;
+    const ranked = characteristics.rankedAt(row);
+    if (ranked !== last.ranked) {
+      const z = characteristics.at(row, assets);
+      for (const k of this.kept) z.combine(this.loadings.row(k), 1, clear(last.exposures.row(k)));
+      last.ranked = ranked;
+    }
+    return last.exposures;
   }
 }
 
