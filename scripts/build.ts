@@ -1,8 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname } from "node:path";
-import { type BuildOptions, build, transform } from "esbuild";
+import { type BuildOptions, build } from "esbuild";
 import { generate } from "./generate.js";
 
 const require = createRequire(import.meta.url);
@@ -18,34 +17,20 @@ const common: BuildOptions = {
 const program: BuildOptions = { ...common, mainFields: ["module", "main"], minify: true };
 const modules: BuildOptions = { format: "esm", splitting: true };
 
-/**
- * Split, so that a thread parses only the code that it runs, and then made CommonJS, which Node starts 30 ms sooner.
- * esbuild does not do both in one step.
- */
-async function buildThread(name: string, entry: string): Promise<void> {
-  const { outputFiles } = await build({
-    ...program,
-    ...modules,
-    entryPoints: { [name]: entry },
-    outdir: "dist/cli",
-    chunkNames: `${name}/[name]-[hash]`,
-    outExtension: { ".js": ".cjs" },
-    define: { "import.meta.url": "__filename" },
-    external: ["parquet-wasm", "@aws-sdk/*"],
-    write: false,
-  });
-  for (const { path, text } of outputFiles) {
-    const { code } = await transform(text, { format: "cjs", minify: true, supported: { "dynamic-import": false } });
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, code, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
-  }
-}
-
 await generate();
 rmSync("dist", { recursive: true, force: true });
 await Promise.all([
-  buildThread("main", "cli/main.ts"),
-  buildThread("worker", "shared/local/worker.ts"),
+  build({
+    ...program,
+    entryPoints: { main: "cli/main.ts", worker: "shared/local/worker.ts" },
+    outdir: "dist/cli",
+    // Node starts CommonJS without its asynchronous loader, which saves each thread 30 ms.
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+    define: { "import.meta.url": "__filename" },
+    supported: { "dynamic-import": false },
+    external: ["parquet-wasm", "@aws-sdk/*"],
+  }),
   build({
     ...program,
     entryPoints: { plan: "functions/plan.ts", fit: "functions/fit.ts", reduce: "functions/reduce.ts" },
