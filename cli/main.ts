@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { FactorfoldError, InputError } from "../shared/errors.js";
 import { VERSION } from "../shared/generated/versions.js";

@@ -3,6 +3,7 @@ import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { type BuildOptions, build } from "esbuild";
 import { generate } from "./generate.js";
+import { saveBytecode } from "./save-bytecode.js";
 
 const require = createRequire(import.meta.url);
 
@@ -20,13 +21,21 @@ const modules: BuildOptions = { format: "esm", splitting: true };
 await generate();
 rmSync("dist", { recursive: true, force: true });
 await Promise.all([
+  // Node starts CommonJS without its asynchronous loader, which saves each thread 30 ms.
   build({
     ...program,
-    entryPoints: { main: "cli/main.ts", worker: "shared/local/worker.ts" },
+    entryPoints: { main: "cli/launch.ts", worker: "cli/launch.ts" },
     outdir: "dist/cli",
-    // Node starts CommonJS without its asynchronous loader, which saves each thread 30 ms.
     format: "cjs",
     outExtension: { ".js": ".cjs" },
+  }),
+  build({
+    ...program,
+    entryPoints: { "main.bundle": "cli/main.ts", "worker.bundle": "shared/local/worker.ts" },
+    outdir: "dist/cli",
+    format: "cjs",
+    banner: { js: "(function(require,module,__filename){" },
+    footer: { js: "})" },
     define: { "import.meta.url": "__filename" },
     supported: { "dynamic-import": false },
     external: ["parquet-wasm", "@aws-sdk/*"],
@@ -50,6 +59,7 @@ await Promise.all([
 ]);
 copyFileSync(require.resolve("parquet-wasm/node/parquet_wasm_bg.wasm"), "dist/lambda/parquet_wasm_bg.wasm");
 writeFileSync("dist/lambda/package.json", '{ "type": "module" }\n');
+saveBytecode();
 
 // Imported only now: it needs the generated files.
 const { jobJsonSchema } = await import("./job-json-schema.js");
