@@ -10,6 +10,8 @@ import type { Reply, Request } from "./worker.js";
 
 /** Threads that start while the panel is being read. More start if there is work for them. */
 const EAGER = 4;
+/** A fold leaves little garbage. V8 would still give it four times this over a long run. */
+const YOUNG_MB = 12;
 
 function revive({ name, message, stack }: NonNullable<Reply["error"]>): Error {
   if (name === "InputError") return new InputError(message);
@@ -60,7 +62,10 @@ export class WorkerPool {
 
   private start(): Thread {
     // The caller's own flags, such as --input-type or a loader, are not for this script.
-    const worker = new Worker(createRequire(import.meta.url).resolve("#worker"), { execArgv: [] });
+    const worker = new Worker(createRequire(import.meta.url).resolve("#worker"), {
+      execArgv: [],
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_MB },
+    });
     const stopped = new Promise<never>((_, reject) => {
       worker
         .once("error", reject)

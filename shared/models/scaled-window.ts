@@ -31,7 +31,9 @@ export class ScaledWindow {
 
   /** The same in single precision, given nearly its top eigenpairs. */
   roughProduct(pairs: Eigenpairs): Product {
-    return this.centredAndScaled(this.gram?.roughProduct(() => this.leading(pairs)) ?? this.filledRows().roughProduct());
+    return this.centredAndScaled(
+      this.gram?.roughProduct(() => this.leading(pairs)) ?? this.filledRows().roughProduct(),
+    );
   }
 
   /** Z'Z x for each row x of `vectors`, which are mostly 0. */

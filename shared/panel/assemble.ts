@@ -34,7 +34,8 @@ function eachRun(
     const row = table[run + 1];
     const skipped = Math.max(0, first - start);
     const count = Math.min(table[run + 2], end - start) - skipped;
-    if (count > 0 && row !== LATE) visit(only ?? table[run], row < 0 ? row : row + skipped, start + skipped - first, count);
+    if (count > 0 && row !== LATE)
+      visit(only ?? table[run], row < 0 ? row : row + skipped, start + skipped - first, count);
   }
 }
 
@@ -115,7 +116,9 @@ class Assembler {
     const count = values.filter((value) => !Number.isNaN(value)).length;
     if (asset === BLANK) this.ledger.omit("unnamed_values", undefined, count);
     else if (count > 0)
-      this.ledger.refuse(`has a value for ${quoted(this.axes.assets[asset])} without a date. Give it one, or delete it.`);
+      this.ledger.refuse(
+        `has a value for ${quoted(this.axes.assets[asset])} without a date. Give it one, or delete it.`,
+      );
   }
 
   private meetAgain(asset: number, row: number, held: number, value: number): void {

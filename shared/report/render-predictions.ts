@@ -4,6 +4,7 @@ import { counted } from "../text.js";
 import { fileName, renderPage } from "./draw/page.js";
 import { estimatesOf } from "./estimates.js";
 import { predictionFinding } from "./findings.js";
+import type { History } from "./history.js";
 import { accountFigures } from "./sections/inputs.js";
 import { signalFigures } from "./sections/signals.js";
 import type { PanelSummary, SignalTest } from "./summary.js";
@@ -37,7 +38,7 @@ export function predictionsFindings({ job, summary }: PredictionsReport): string
 }
 
 /** The report of `factorfold ic`. */
-export function renderPredictions(report: PredictionsReport, tables: Record<string, Columns>): string {
+export function renderPredictions(report: PredictionsReport, tables: Record<string, Columns>, ic: History): string {
   return renderPage({
     kind: "Signal report",
     title: fileName(report.job.predictions),
@@ -45,7 +46,10 @@ export function renderPredictions(report: PredictionsReport, tables: Record<stri
     findings: predictionsFindings(report),
     warnings: report.warnings,
     sections: [
-      { title: "Are they worth anything?", figures: signalFigures(tables, estimatesOf(tables.ic_summary)) },
+      {
+        title: "Are they worth anything?",
+        figures: signalFigures(ic, tables.quantiles, estimatesOf(tables.ic_summary)),
+      },
       { title: "What went in?", figures: accountFigures(report, report.job) },
     ],
     runId: report.runId,

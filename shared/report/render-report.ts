@@ -7,13 +7,13 @@ import { decimals, percents } from "./draw/format.js";
 import { fileName, type Page, renderPage } from "./draw/page.js";
 import { estimatesOf } from "./estimates.js";
 import { findings } from "./findings.js";
+import type { History } from "./history.js";
 import { holdings } from "./sections/holdings.js";
 import { inputs } from "./sections/inputs.js";
 import { real } from "./sections/real.js";
 import type { Run } from "./sections/run.js";
 import { stable } from "./sections/stable.js";
 import { worth } from "./sections/worth.js";
-import { distinctTimes } from "./select.js";
 import type { Summary } from "./summary.js";
 
 export interface ReportInput {
@@ -23,6 +23,8 @@ export interface ReportInput {
   summary: Summary;
   /** By name: the rows of each table that is `reported`. */
   tables: Record<string, Columns>;
+  /** And the series of each that is `charted`. */
+  histories: Record<string, History>;
 }
 
 function tilesOf({ summary, estimates }: Run): Page["tiles"] {
@@ -38,10 +40,9 @@ function tilesOf({ summary, estimates }: Run): Page["tiles"] {
 }
 
 /** A run's report: one page that needs no script and no network. */
-export function renderReport({ runId, job, account, summary, tables }: ReportInput): string {
-  const folds = timeline(distinctTimes(tables.folds));
-  const today = folds.times[folds.count - 1];
-  const run: Run = { job, summary, tables, folds, today, estimates: estimatesOf(tables.ic_summary) };
+export function renderReport({ runId, job, account, summary, tables, histories }: ReportInput): string {
+  const folds = timeline(histories.folds.times);
+  const run: Run = { job, summary, tables, histories, folds, estimates: estimatesOf(tables.ic_summary) };
   const { rows, assets, first, last } = summary.panel;
   const walk =
     job.window === "all"

@@ -32,7 +32,7 @@ export const components: Table = {
     }),
   key: ["as_of", "component"],
   knownAt: { column: "as_of" },
-  reported: "all",
+  charted: { by: "component", values: ["variance", "noise_bound", "robust_bound", "kept", "alignment"] },
   measures: () => [boundsMeasure],
   assemble: (rows, { job }) => ({
     fold(fold) {

@@ -59,7 +59,8 @@ export const correlations: Table = {
   columns: () => columnsOf({ as_of: "time", comparison: "text", rank: "int", correlation: "float", squared: "float" }),
   key: ["as_of", "comparison", "rank"],
   knownAt: { column: "as_of" },
-  reported: "all",
+  reported: "last-fold",
+  charted: { within: "comparison", by: "rank", values: ["correlation"] },
   unavailable: needsFixedLoadings,
   measures: () => [correlationsMeasure, assetsMeasure, loadingsMeasure],
   assemble(rows, { job, labels }) {

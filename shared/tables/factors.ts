@@ -38,7 +38,7 @@ export const factors: Table = {
     }),
   key: ["date", "component"],
   knownAt: { column: "date" },
-  reported: "all",
+  charted: { by: "component", values: ["factor_return", "proximate_return"] },
   unavailable: ({ method }) =>
     method === "autoencoder" ? "each seed of --method autoencoder has factors of its own" : undefined,
   measures: () => [scoresMeasure],

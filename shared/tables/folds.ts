@@ -18,7 +18,7 @@ export const folds: Table = {
     }),
   key: ["as_of"],
   knownAt: { column: "as_of" },
-  reported: "all",
+  charted: { values: ["n_assets", ...EXCLUSIONS.map((reason) => `n_${reason}`)] },
   measures: () => [],
   assemble(rows, { job, labels, warn }) {
     let largest = 0;

@@ -2,9 +2,15 @@ import { columnsOf } from "../columns.js";
 import { icMeasure, readIc, signalsOf } from "./ic.js";
 import type { Rows } from "./rows.js";
 import type { Table } from "./table.js";
+import { Tape } from "./tape.js";
 
 /** Adds the row for one signal, given by its label's code, and one horizon. */
-export async function addIcSummary(rows: Rows, signal: number, horizon: number, series: number[]): Promise<void> {
+export async function addIcSummary(
+  rows: Rows,
+  signal: number,
+  horizon: number,
+  series: ArrayLike<number>,
+): Promise<void> {
   const { icStatistics } = await import("../evaluate/ic-statistics.js");
   const { periods, mean, std, ir, hitRate, t, df, p, tNeweyWest } = icStatistics(series, horizon);
   rows.add(signal, horizon, periods, mean, std, ir, hitRate, t, df, p, tNeweyWest);
@@ -31,16 +37,16 @@ export const icSummary: Table = {
   knownAt: "end",
   reported: "all",
   measures: () => [icMeasure],
-  assemble(rows, { job, labels }) {
+  assemble(rows, { job, labels, rowCount }) {
     const signals = signalsOf(job);
-    const series = signals.map(() => job.horizons.map((): number[] => []));
+    const series = signals.map(() => job.horizons.map(() => new Tape(rowCount)));
     return {
       fold: (fold) =>
         readIc(fold, signals.length, (_date, signal, horizon, _count, ic) => series[signal][horizon].push(ic)),
       async finish() {
         for (const [signal, name] of signals.entries()) {
           for (const [index, values] of series[signal].entries()) {
-            if (values.length > 0) await addIcSummary(rows, labels.codeOf(name), job.horizons[index], values);
+            if (values.length > 0) await addIcSummary(rows, labels.codeOf(name), job.horizons[index], values.values());
           }
         }
       },

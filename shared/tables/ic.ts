@@ -2,6 +2,7 @@ import { columnsOf } from "../columns.js";
 import { rankCorrelation } from "../evaluate/rank-correlation.js";
 import type { Job } from "../job/schema.js";
 import { MODELS } from "../models/index.js";
+import type { Charted } from "../report/history.js";
 import type { FoldRecord } from "./fold-record.js";
 import type { Measure } from "./measure.js";
 import type { Table } from "./table.js";
@@ -46,13 +47,15 @@ export function readIc(
   }
 }
 
+export const IC_CHARTED: Charted = { within: "horizon", by: "signal", values: ["ic"] };
+
 export const ic: Table = {
   name: "ic",
   about: "The rank correlation of each signal with the returns that followed.",
   columns: () => columnsOf({ date: "time", signal: "text", horizon: "int", n_obs: "int", ic: "float" }),
   key: ["date", "signal", "horizon"],
   knownAt: { column: "date", plusRows: "horizon" },
-  reported: "all",
+  charted: IC_CHARTED,
   measures: () => [icMeasure],
   assemble(rows, { job, labels }) {
     const codes = signalsOf(job).map((name) => labels.codeOf(name));

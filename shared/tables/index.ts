@@ -48,7 +48,8 @@ export const TABLES: Table[] = [
 /** The tables that the job writes, and those that its report is drawn from. */
 function measuredTables(job: Job): Table[] {
   return TABLES.filter(
-    (table) => job.tables.includes(table.name) || (job.report && table.reported && !table.unavailable?.(job)),
+    (table) =>
+      job.tables.includes(table.name) || (job.report && (table.reported || table.charted) && !table.unavailable?.(job)),
   );
 }
 

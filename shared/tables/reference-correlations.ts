@@ -35,7 +35,7 @@ export const referenceCorrelations: Table = {
     columnsOf({ as_of: "time", factor_set: "text", component: "int", reference: "text", correlation: "float" }),
   key: ["as_of", "factor_set", "component", "reference"],
   knownAt: { column: "as_of" },
-  reported: "all",
+  reported: "last-fold",
   unavailable: (job) => needsFixedLoadings(job) ?? (job.reference ? undefined : "it needs --reference"),
   measures: () => [referenceMeasure],
   assemble: (rows, { labels, referenceNames }) => ({

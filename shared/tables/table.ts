@@ -1,5 +1,6 @@
 import type { Column } from "../columns.js";
 import type { Job } from "../job/schema.js";
+import type { Charted } from "../report/history.js";
 import type { FoldRecord, TaskRecord } from "./fold-record.js";
 import type { Measure } from "./measure.js";
 import type { Labels, Rows } from "./rows.js";
@@ -8,6 +9,8 @@ import type { Labels, Rows } from "./rows.js";
 export interface RunContext {
   job: Job;
   labels: Labels;
+  /** Of the panel: no series is longer. */
+  rowCount: number;
   referenceNames: string[];
   characteristicNames: string[];
   groups: Map<string, string>;
@@ -34,8 +37,9 @@ export interface Table {
   knownAt: { column: string; plusRows?: string } | "end";
   /** Written only if `tables` names it. */
   onRequest?: boolean;
-  /** Which rows the report and the summary are given. */
+  /** Which rows the report is given. Only a summary is short enough for all. */
   reported?: "all" | "last-fold";
+  charted?: Charted;
   /** Why this job cannot have the table, to follow "but". */
   unavailable?(job: Job): string | undefined;
   measures(job: Job): Measure[];

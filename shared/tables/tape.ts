@@ -1,7 +1,11 @@
 /** Numbers written one after another. */
 export class Tape {
   length = 0;
-  private buffer = new Float64Array(1024);
+  private buffer: Float64Array;
+
+  constructor(capacity = 1024) {
+    this.buffer = new Float64Array(capacity);
+  }
 
   push(...values: number[]): void {
     if (this.length + values.length > this.buffer.length) this.reserve(2 * (this.length + values.length));

@@ -29,7 +29,7 @@ export const turnover: Table = {
   columns: () => columnsOf({ as_of: "time", factor_set: "text", component: "int", turnover: "float" }),
   key: ["as_of", "factor_set", "component"],
   knownAt: { column: "as_of" },
-  reported: "all",
+  charted: { within: "factor_set", by: "component", values: ["turnover"] },
   unavailable: needsFixedLoadings,
   measures: () => [assetsMeasure, loadingsMeasure, proximateMeasure],
   assemble(rows, { labels }) {

@@ -1,5 +1,7 @@
 import type { Columns } from "../columns.js";
-import { SUMMARIZED } from "../report/summary.js";
+import { History } from "../report/history.js";
+import { Summarizer } from "../report/summarizer.js";
+import type { Summary } from "../report/summary.js";
 import type { Store } from "../store/store.js";
 import { FoldRecord, TaskRecord } from "../tables/fold-record.js";
 import { assembledTables } from "../tables/index.js";
@@ -8,12 +10,12 @@ import { Labels, Rows } from "../tables/rows.js";
 import type { Assembler, RunContext, Table } from "../tables/table.js";
 import { runFolder, tableFile } from "./layout.js";
 import type { ManifestTable } from "./manifest.js";
-import { ParquetWriter, type Sink } from "./parquet-writer.js";
+import { groupRowsOf, ParquetWriter, type Sink } from "./parquet-writer.js";
 import type { Plan } from "./plan.js";
 import type { Task, TaskResult } from "./task.js";
 
-/** About 8 MB a row group, which is all of a table that is ever in memory. */
-const GROUP_VALUES = 2 ** 20;
+/** Rows are passed on when they fill a row group or, in a wide table, 2 MB. */
+const BATCH_VALUES = 2 ** 18;
 
 /** One table on its way out. */
 interface Output {
@@ -22,13 +24,17 @@ interface Output {
   assembler: Assembler;
   /** Undefined if the table is only for the report or the summary. */
   writer?: ParquetWriter;
-  /** The rows that those are given, if they need any. */
+  batchRows: number;
+  /** What the report is given, if it needs any. */
   reported?: Rows;
+  history?: History;
 }
 
 export interface Assembled {
   written: Record<string, ManifestTable>;
   reported: Record<string, Columns>;
+  histories: Record<string, History>;
+  summary: Summary;
   warnings: string[];
 }
 
@@ -37,6 +43,7 @@ export class Assembly {
   private readonly labels = new Labels();
   private readonly warnings: string[] = [];
   private readonly orienter: Orienter;
+  private readonly summarizer: Summarizer;
   private readonly outputs: Output[];
 
   constructor(
@@ -46,16 +53,20 @@ export class Assembly {
     const { job, referenceNames, characteristicNames, panel } = plan;
     const { labels } = this;
     const warn = (sentence: string): void => void this.warnings.push(sentence);
-    const run: RunContext = { job, labels, referenceNames, characteristicNames, groups: new Map(plan.groups), warn };
+    const groups = new Map(plan.groups);
+    const run: RunContext = { job, labels, rowCount: panel.rows, referenceNames, characteristicNames, groups, warn };
+    this.summarizer = new Summarizer(job, panel);
     this.orienter = new Orienter(job);
     this.outputs = assembledTables(job).map((table) => {
       const columns = table.columns(job);
       const rows = new Rows(columns);
       const sink: Sink = (bytes) => store.write(this.keyOf(table), bytes);
       const writer = job.tables.includes(table.name) ? new ParquetWriter(sink, columns, panel.intraday) : undefined;
-      const reported =
-        table.reported && (job.report || SUMMARIZED.includes(table.name)) ? new Rows(columns) : undefined;
-      return { table, rows, writer, assembler: table.assemble(rows, run), reported };
+      const batchRows = Math.min(groupRowsOf(columns), BATCH_VALUES / columns.length);
+      const output: Output = { table, rows, writer, batchRows, assembler: table.assemble(rows, run) };
+      if (job.report && table.reported) output.reported = new Rows(columns);
+      if (job.report && table.charted) output.history = new History(columns, table.charted, labels.texts, panel.rows);
+      return output;
     });
   }
 
@@ -72,7 +83,7 @@ export class Assembly {
         const start = rows.length;
         assembler.fold?.(fold);
         if (isToday && table.reported === "last-fold") reported?.addMany(rows.length - start, ...rows.view(start));
-        if (rows.length * rows.columns.length >= GROUP_VALUES) await this.flush(output);
+        if (rows.length >= output.batchRows) await this.flush(output);
       }
     }
     this.orienter.endTask(record);
@@ -83,18 +94,19 @@ export class Assembly {
 
   async finish(): Promise<Assembled> {
     for (const { assembler } of this.outputs) await assembler.finish?.();
-    const assembled: Assembled = { written: {}, reported: {}, warnings: this.warnings };
+    const assembled: Omit<Assembled, "summary"> = { written: {}, reported: {}, histories: {}, warnings: this.warnings };
     for (const output of this.outputs) {
-      const { table, writer, reported } = output;
+      const { table, writer, reported, history } = output;
       await this.flush(output);
       if (reported) assembled.reported[table.name] = reported.toColumns(this.labels);
+      if (history) assembled.histories[table.name] = history;
       writer?.end();
     }
     for (const { table, writer } of this.outputs) {
       if (writer)
         assembled.written[table.name] = { path: this.keyOf(table), rows: await writer.stored(), key: table.key };
     }
-    return assembled;
+    return { ...assembled, summary: this.summarizer.summary() };
   }
 
   /** Drops every file that is still unfinished. */
@@ -106,7 +118,9 @@ export class Assembly {
     return runFolder(this.plan.runId) + tableFile(table.name);
   }
 
-  private async flush({ table, rows, writer, reported }: Output): Promise<void> {
+  private async flush({ table, rows, writer, reported, history }: Output): Promise<void> {
+    this.summarizer.takers[table.name]?.(rows.toColumns(this.labels));
+    history?.add(rows.view());
     if (table.reported === "all") reported?.addMany(rows.length, ...rows.view());
     await writer?.write(rows.view(), this.labels.texts);
     rows.length = 0;

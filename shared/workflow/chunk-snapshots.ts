@@ -37,7 +37,11 @@ export function cutCaps({ series }: Snapshots, assets: number[], used: Int32Arra
  * `fields × snapshots × assets`. Only the order of a characteristic matters, so it is sorted here and not by every task
  * that reads it, and takes a quarter of the space.
  */
-export function cutCharacteristics({ series }: Snapshots, assets: number[], used: Int32Array): Uint16Array | Uint32Array {
+export function cutCharacteristics(
+  { series }: Snapshots,
+  assets: number[],
+  used: Int32Array,
+): Uint16Array | Uint32Array {
   const size = used.length * assets.length;
   const places = new (assets.length < 2 ** 16 ? Uint16Array : Uint32Array)(series.length * size);
   for (const [index, field] of series.entries())

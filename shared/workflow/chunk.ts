@@ -23,7 +23,10 @@ function cutReturns(series: Series[], start: number, end: number): Float64Array 
   const byAsset = new Dense(series.length, rows, filled(series.length * rows, NaN));
   for (let column = 0; column < series.length; column++) {
     const { first, values } = series[column];
-    byAsset.values.set(values.subarray(Math.max(0, start - first), end - first), column * rows + Math.max(0, first - start));
+    byAsset.values.set(
+      values.subarray(Math.max(0, start - first), end - first),
+      column * rows + Math.max(0, first - start),
+    );
   }
   // NaN has many bit patterns and zero has two; one of each keeps a chunk's name the same for the same data.
   return canonical(byAsset.transpose().values, byAsset.values).slice();
@@ -46,7 +49,10 @@ export function cutChunk(inputs: Inputs, start: number, end: number): Chunk {
     const at = (_: unknown, i: number): number => reference.returns[i % count][start + Math.floor(i / count)];
     chunk.arrays.reference = Float64Array.from({ length: (end - start) * count }, at);
   }
-  for (const [side, cut] of [["caps", cutCaps], ["characteristics", cutCharacteristics]] as const) {
+  for (const [side, cut] of [
+    ["caps", cutCaps],
+    ["characteristics", cutCharacteristics],
+  ] as const) {
     const snapshots = inputs[side];
     if (!snapshots) continue;
     const [used, positions] = usedBy(snapshots.ofRow.subarray(start, end));

@@ -79,5 +79,7 @@ export async function fit(store: Store, job: Job, task: Task): Promise<boolean> 
   if (!chunks.every((chunk) => chunk !== undefined)) return false;
   const result = scoped(() => measureFolds(joinChunks(chunks), job, task));
   await writePiece(store, resultKey(task.result), result);
+  // Giving the arrays away frees them now. V8 would let those of several tasks pile up first.
+  structuredClone(undefined, { transfer: Object.values(result.arrays).map(({ buffer }) => buffer as ArrayBuffer) });
   return true;
 }

@@ -22,7 +22,11 @@ function concatenate(chunks: Chunk[], name: string): Float64Array {
 }
 
 /** For each row, what `read` makes of the snapshot that it uses. Rows that use the same one share the result. */
-function bySnapshot<T>(chunks: Chunk[], side: string, read: (chunk: number, snapshot: number, count: number) => T): T[] {
+function bySnapshot<T>(
+  chunks: Chunk[],
+  side: string,
+  read: (chunk: number, snapshot: number, count: number) => T,
+): T[] {
   return chunks.flatMap(({ arrays }, chunk) => {
     const uses = arrays[`${side}OfRow`];
     const count = uses[uses.length - 1] + 1;
@@ -32,7 +36,8 @@ function bySnapshot<T>(chunks: Chunk[], side: string, read: (chunk: number, snap
 }
 
 /** A row of values, each of which belongs to one of these columns. */
-const rowOf = (values: Values, row: number, { length }: Indexes): Values => values.subarray(row * length, (row + 1) * length);
+const rowOf = (values: Values, row: number, { length }: Indexes): Values =>
+  values.subarray(row * length, (row + 1) * length);
 
 /** Its returns are in the arena. */
 export function joinChunks(chunks: Chunk[]): Block {

@@ -6,9 +6,9 @@ import { StorageError } from "../errors.js";
 import { arrowBatch } from "./arrow-batch.js";
 import { FORMAT_VERSION } from "./layout.js";
 
-const GROUP_ROWS = 2 ** 17;
-/** More than any footer that we write. */
-const TAIL_BYTES = 4 * 2 ** 20;
+/** A row group is all of a table that is ever in memory. One with a row for each asset is far longer than the others. */
+export const groupRowsOf = (columns: Column[]): number =>
+  columns.some(({ name }) => name === "asset") ? 2 ** 17 : 2 ** 14;
 
 /**
  * Measured numbers neither repeat nor compress, so only the other columns get a codec. With it they are as small as a
@@ -18,7 +18,7 @@ function propertiesFor(columns: Column[]): parquet.WriterProperties {
   let builder = new parquet.WriterPropertiesBuilder()
     .setCreatedBy(`factorfold format version ${FORMAT_VERSION}`)
     .setKeyValueMetadata(new Map([["factorfold.format_version", String(FORMAT_VERSION)]]))
-    .setMaxRowGroupSize(GROUP_ROWS)
+    .setMaxRowGroupSize(groupRowsOf(columns))
     .setCompression(parquet.Compression.UNCOMPRESSED)
     .setDictionaryEnabled(false)
     .setStatisticsEnabled(parquet.EnabledStatistics.None);
@@ -109,11 +109,9 @@ export class ParquetWriter {
 
   private async *encode(batches: ReadableStream<parquet.RecordBatch>): AsyncGenerator<Uint8Array> {
     const tail: Uint8Array[] = [];
-    let held = 0;
     for await (const bytes of await parquet.transformParquetStream(batches, propertiesFor(this.columns))) {
       yield bytes;
-      tail.push(bytes);
-      for (held += bytes.length; held - tail[0].length > TAIL_BYTES; ) held -= tail.shift()?.length ?? 0;
+      if (this.ended) tail.push(bytes);
     }
     // The encoder ends cleanly, with a short file, whenever its source stops.
     if (!this.ended || rowsInFooter(tail) !== this.rows) {

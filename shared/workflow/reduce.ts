@@ -1,7 +1,6 @@
 import { mapConcurrently } from "../concurrency.js";
 import { StorageError } from "../errors.js";
 import { VERSION } from "../generated/versions.js";
-import { summarize } from "../report/summary.js";
 import { readJson, writeJson } from "../store/json.js";
 import type { Store } from "../store/store.js";
 import { Assembly } from "./assembly.js";
@@ -70,15 +69,14 @@ async function commit(store: Store, plan: Plan, { fitted, signal }: ReduceOption
       }
       await assembly.add(task, result);
     }
-    const { written, reported, warnings } = await assembly.finish();
+    const { written, reported, histories, summary, warnings } = await assembly.finish();
     const account = { ...plan.account, warnings: [...plan.account.warnings, ...warnings] };
-    const summary = summarize(job, plan.panel, reported);
     const report = job.report ? runFolder(runId) + REPORT : undefined;
     if (report) {
       const { renderReport } = await import("../report/render-report.js");
       await store.write(
         report,
-        Buffer.from(renderReport({ runId, job: optionsOf(job), account, summary, tables: reported })),
+        Buffer.from(renderReport({ runId, job: optionsOf(job), account, summary, tables: reported, histories })),
       );
     }
     const manifest: Manifest = {

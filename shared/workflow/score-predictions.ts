@@ -9,11 +9,12 @@ import { allocate, indexesOf, scoped, type Vector } from "../linalg/arena.js";
 import { Ordering } from "../linalg/ordering.js";
 import { addScaled } from "../linalg/vector.js";
 import { type Series, valueAt } from "../panel/panel.js";
+import { History } from "../report/history.js";
 import { type PredictionsReport, renderPredictions } from "../report/render-predictions.js";
 import { signalTests } from "../report/summary.js";
 import { writeJson } from "../store/json.js";
 import { openStore } from "../store/open-store.js";
-import { ic } from "../tables/ic.js";
+import { IC_CHARTED, ic } from "../tables/ic.js";
 import { addIcSummary, icSummary } from "../tables/ic-summary.js";
 import { quantiles } from "../tables/quantiles.js";
 import { Labels, Rows } from "../tables/rows.js";
@@ -114,14 +115,16 @@ export async function scorePredictions({
   const labels = new Labels();
   const scored = await score(matched, job, labels);
   const [tables, written]: [Record<string, Columns>, Manifest["tables"]] = [{}, {}];
-  for (const [at, { name, key }] of TABLES.entries()) {
+  for (const [at, { name, key, reported }] of TABLES.entries()) {
     const path = runFolder(runId) + tableFile(name);
     const writer = new ParquetWriter((bytes) => store.write(path, bytes), scored[at].columns, scope.intraday);
     await writer.write(scored[at].view(), labels.texts);
     writer.end();
     written[name] = { path, rows: await writer.stored(), key };
-    tables[name] = scored[at].toColumns(labels);
+    if (reported) tables[name] = scored[at].toColumns(labels);
   }
+  const history = new History(scored[0].columns, IC_CHARTED, labels.texts, matched.dates.length);
+  history.add(scored[0].view());
   const report = runFolder(runId) + REPORT;
   const manifest: PredictionsManifest = {
     generator: "factorfold",
@@ -137,7 +140,7 @@ export async function scorePredictions({
     ...account,
     summary: { panel: scope, signals: [...matched.signals.keys()], aligned, tests: signalTests(tables.ic_summary) },
   };
-  await store.write(report, Buffer.from(renderPredictions(manifest, tables)));
+  await store.write(report, Buffer.from(renderPredictions(manifest, tables, history)));
   // A run may have begun here since the first look.
   await checkWritable(store, job, "ic");
   await writeJson(store, runFolder(runId) + MANIFEST, manifest, 2);

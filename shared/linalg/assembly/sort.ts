@@ -76,11 +76,12 @@ function sortFrom(keys: usize, order: usize, n: i32, scratch: usize, indexes: us
       setInt(order, i, getInt(indexes, place));
     }
   }
-  if (!isSorted) sortLevels(keys, order, n, scratch, low, perUnit);
+  if (isSorted) return;
+  if (perUnit > 0 && perUnit < Infinity) sortLevels(keys, order, n, scratch, low, perUnit);
+  else insertionSort(keys, order, n);
 }
 
 function sortLevels(keys: usize, order: usize, n: i32, scratch: usize, low: f64, perUnit: f64): void {
-  if (!(perUnit > 0 && perUnit < Infinity)) return insertionSort(keys, order, n);
   for (let end = 1; end < n; end++) {
     if (get(keys, end - 1) <= get(keys, end)) continue;
     const level = levelOf(get(keys, end), low, perUnit);

@@ -88,7 +88,11 @@ function isOneRunOfOnes(flags: Uint8Array, count: number): boolean {
   return flags.length > 0 && readVarInt(reader) === 2 * count && flags[reader.offset] === 1;
 }
 
-function gather<Output extends Target["output"]>(output: Output, dictionary: Float64Array, indices: Int32Array): Output {
+function gather<Output extends Target["output"]>(
+  output: Output,
+  dictionary: Float64Array,
+  indices: Int32Array,
+): Output {
   for (let i = 0; i < indices.length; i++) {
     if (indices[i] >= dictionary.length) throw new Error("an index is outside its dictionary");
     output[i] = dictionary[indices[i]];
@@ -101,7 +105,8 @@ function distinct(all: DecodedArray): { cells: DecodedArray; indices?: Int32Arra
   const [places, indices] = [new Map<unknown, number>(), new Int32Array(all.length)];
   for (let i = 0; i < all.length; i++) {
     const cell = all[i];
-    indices[i] = i > 0 && cell === all[i - 1] ? indices[i - 1] : (places.get(cell) ?? places.set(cell, places.size).size - 1);
+    indices[i] =
+      i > 0 && cell === all[i - 1] ? indices[i - 1] : (places.get(cell) ?? places.set(cell, places.size).size - 1);
   }
   return { cells: [...places.keys()], indices };
 }
@@ -181,7 +186,8 @@ export function decodeColumn(
     const present = nullable && !isOneRunOfOnes(flags, length) ? readRuns(flags, 1, length) : undefined;
     const count = present ? sum(present) : length;
     // The library would first copy doubles to a place that is a multiple of 8.
-    if (encoding === "PLAIN" && isDoubles && page.length === 8 * count) new Uint8Array(output.buffer, output.byteOffset).set(page);
+    if (encoding === "PLAIN" && isDoubles && page.length === 8 * count)
+      new Uint8Array(output.buffer, output.byteOffset).set(page);
     else if (!encoding.endsWith("_DICTIONARY")) output.set(cellsOf(page, count, encoding));
     else if (count > 0) gather(output, dictionary, readRuns(page.subarray(1), page[0], count));
     if (present && count < length) spread(output, present, count, target.convert(null));

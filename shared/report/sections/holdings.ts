@@ -1,12 +1,12 @@
 import { group, max, rollup, sum } from "d3-array";
 import { meanOf, rowsOf } from "../../columns.js";
 import { counted } from "../../text.js";
+import { crossTable } from "../cross-table.js";
 import { decimals, percents } from "../draw/format.js";
 import { type Field, grid, heatmap, label, Track } from "../draw/grid.js";
 import { type Content, html } from "../draw/markup.js";
 import { figure, folded, note, panels, type Section } from "../draw/page.js";
-import { crossTable, rowsAt, seriesBy } from "../select.js";
-import { type Run, ranksChart } from "./run.js";
+import { byFold, type Run, ranksChart } from "./run.js";
 
 // However large the portfolios, the page stays small: the tables have the rest.
 const BARS = 10;
@@ -64,8 +64,8 @@ function groupFigures({ tables }: Run): Content[] {
   ];
 }
 
-function trackingGrid({ tables, today }: Run): Content {
-  const rows = rowsAt<Correlation>(tables.correlations, today).filter(({ comparison }) => comparison === "proximate");
+function trackingGrid({ tables }: Run): Content {
+  const rows = rowsOf<Correlation>(tables.correlations).filter(({ comparison }) => comparison === "proximate");
   return grid(rows, [
     ["Rank, in the last fold", ({ rank }) => rank],
     ["Correlation (cosine)", ({ correlation }) => decimals(3)(correlation)],
@@ -73,9 +73,9 @@ function trackingGrid({ tables, today }: Run): Content {
   ]);
 }
 
-function turnoverGrid({ tables, folds }: Run): Content {
+function turnoverGrid(run: Run): Content {
   const means = ["factors", "proximate"].map((set) => {
-    const series = seriesBy(tables.turnover, folds.times, "component", "turnover", ["factor_set", set]);
+    const series = byFold(run, "turnover", "turnover", set);
     return new Map([...series].map(([component, values]) => [component, meanOf(values)]));
   });
   const track = new Track(means.flatMap((set) => [...set.values()]));

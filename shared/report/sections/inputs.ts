@@ -6,9 +6,8 @@ import { grid } from "../draw/grid.js";
 import { type Content, html } from "../draw/markup.js";
 import { figure, note, type Section } from "../draw/page.js";
 import { lineChart } from "../draw/plot.js";
-import { numbers } from "../select.js";
 import { extremes } from "../series.js";
-import type { Run } from "./run.js";
+import { byFold, type Run } from "./run.js";
 
 const COUNTS = {
   n_assets: "In the universe",
@@ -57,9 +56,10 @@ export function accountFigures({ sources, omissions }: Account, options: object)
   ];
 }
 
-export function inputs({ job, tables, folds }: Run, account: Account): Section {
+export function inputs(run: Run, account: Account): Section {
+  const { job, folds } = run;
   const counts = Object.entries(COUNTS)
-    .map(([column, name]) => ({ name, values: numbers(tables.folds, column) }))
+    .flatMap(([column, name]) => [...byFold(run, "folds", column).values()].map((values) => ({ name, values })))
     .filter(({ values }) => values.some((count) => count > 0));
   return {
     title: "What went in?",

@@ -2,8 +2,7 @@ import { categories } from "../draw/axes.js";
 import { figure, note, panels, type Section } from "../draw/page.js";
 import { type Key, legend, lineChart, stripChart } from "../draw/plot.js";
 import { BLUE, GREY, ORANGE } from "../draw/style.js";
-import { seriesBy } from "../select.js";
-import type { Run } from "./run.js";
+import { byFold, type Run } from "./run.js";
 
 const LINES: (Key & { column: string })[] = [
   { column: "variance", name: "variance", colour: BLUE },
@@ -17,7 +16,8 @@ const STATES: Key[] = [
   { name: "kept and over the robust bound", colour: BLUE },
 ];
 
-export function real({ job, summary, tables, folds }: Run): Section {
+export function real(run: Run): Section {
+  const { job, summary, folds } = run;
   const title = "Are they real?";
   if (summary.passing.bound === null) {
     const why = `--method ${job.method} has no noise bound, so its factors can be judged only by how they do out of sample.`;
@@ -25,7 +25,7 @@ export function real({ job, summary, tables, folds }: Run): Section {
   }
   // Each is by component, then by fold.
   const [kept, ...series] = ["kept", ...LINES.map(({ column }) => column)].map((column) => [
-    ...seriesBy(tables.components, folds.times, "component", column).values(),
+    ...byFold(run, "components", column).values(),
   ]);
   const [variance, robust] = series;
   const [unit, times] = job.scale === "covariance" ? ["variance, %²", 1e4] : ["variance (one asset = 1)", 1];

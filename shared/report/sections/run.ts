@@ -4,7 +4,7 @@ import type { Timeline } from "../draw/axes.js";
 import type { Content } from "../draw/markup.js";
 import { lineChart } from "../draw/plot.js";
 import type { Estimate } from "../estimates.js";
-import { seriesBy } from "../select.js";
+import type { History } from "../history.js";
 import type { Summary } from "../summary.js";
 
 /** What the sections of a run's report are drawn from. */
@@ -12,17 +12,27 @@ export interface Run {
   job: JobInput;
   summary: Summary;
   tables: Partial<Record<string, Columns>>;
+  histories: Partial<Record<string, History>>;
   folds: Timeline;
-  /** The last fold's `as_of`. */
-  today: number;
   estimates: Estimate[];
+}
+
+/** A charted column of a table on the folds, for each of its keys. Empty if the run has no such table. */
+export function byFold(
+  { histories, folds }: Run,
+  table: string,
+  column: string,
+  within?: string,
+): Map<number, Float64Array> {
+  return histories[table]?.series(column, folds.times, within) ?? new Map();
 }
 
 const RANKS_SHOWN = 6;
 
 /** One comparison's generalized correlations through time: a line a rank, or of many an even spread with both ends. */
-export function ranksChart({ tables, folds }: Run, comparison: string): Content {
-  const ranks = [...seriesBy(tables.correlations, folds.times, "rank", "correlation", ["comparison", comparison])];
+export function ranksChart(run: Run, comparison: string): Content {
+  const { folds } = run;
+  const ranks = [...byFold(run, "correlations", "correlation", comparison)];
   const stride = Math.max(1, (ranks.length - 1) / (RANKS_SHOWN - 1));
   const lines = ranks.slice(0, RANKS_SHOWN).map((_, i) => {
     const [rank, values] = ranks[Math.round(i * stride)];

@@ -9,7 +9,7 @@ import { figure, folded, note, panels } from "../draw/page.js";
 import { lineChart } from "../draw/plot.js";
 import { type Estimate, featuredSignals } from "../estimates.js";
 import { pValue } from "../findings.js";
-import { distinctTimes, seriesBy } from "../select.js";
+import type { History } from "../history.js";
 import { cumulative, extremes, monthlyMeans, rollingMean } from "../series.js";
 
 /** As many lines as can be told apart. */
@@ -53,9 +53,9 @@ function summaryGrid(estimates: Estimate[], featured: string[]): Content {
   return [grid(main, fields), rest.length > 0 && folded(`${counted(rest.length, "more test")}`, grid(rest, fields))];
 }
 
-function throughTime(ic: Columns | undefined, featured: string[], horizon: number, over: string): Content[] {
-  const x = timeline(distinctTimes(ic));
-  const bySignal = seriesBy<string>(ic, x.times, "signal", "ic", ["horizon", horizon]);
+function throughTime(ic: History, featured: string[], horizon: number, over: string): Content[] {
+  const x = timeline(ic.times);
+  const bySignal = ic.series<string>("ic", x.times, horizon);
   const series = featured.map((name) => ({ name, values: bySignal.get(name) ?? new Float64Array(0) }));
   const chart = (unit: string, derive: (values: Float64Array) => Float64Array): Content =>
     lineChart({ x, unit, lines: series.map(({ name, values }) => ({ name, values: derive(values) })) });
@@ -116,15 +116,16 @@ function decayChart(estimates: Estimate[], featured: string[], horizons: number[
 
 /** The IC figures of a run or of a user's predictions. A minor signal is charted only if it is significant. */
 export function signalFigures(
-  tables: Partial<Record<string, Columns>>,
+  ic: History | undefined,
+  quantiles: Columns | undefined,
   estimates: Estimate[],
   isMinor: (signal: string) => boolean = () => false,
 ): Content[] {
-  if (estimates.length === 0) return [];
+  if (!ic || estimates.length === 0) return [];
   const featured = featuredSignals(estimates, isMinor, MOST_SIGNALS);
   const horizons = [...new Set(estimates.map(({ horizon }) => horizon))].sort((a, b) => a - b);
   const over = `over ${counted(horizons[0], "row")}`;
-  const quintiles = rowsOf<QuantileRow>(tables.quantiles).filter(({ horizon }) => horizon === horizons[0]);
+  const quintiles = rowsOf<QuantileRow>(quantiles).filter(({ horizon }) => horizon === horizons[0]);
   const left = estimates.some(({ signal }) => !featured.includes(signal) && !isMinor(signal));
   return [
     figure(
@@ -138,7 +139,7 @@ export function signalFigures(
       note(
         `The charts show the ${MOST_SIGNALS} strongest signals. They were picked in hindsight, which flatters them.`,
       ),
-    ...throughTime(tables.ic, featured, horizons[0], over),
+    ...throughTime(ic, featured, horizons[0], over),
     figure(
       "Forward return by quintile",
       `The mean return ${over} of each fifth of the assets, in basis points and before costs. Excess is over the mean of ` +

@@ -1,12 +1,13 @@
+import { rowsOf } from "../../columns.js";
 import { formatTime } from "../../panel/panel.js";
 import { counted } from "../../text.js";
+import { crossTable } from "../cross-table.js";
 import { decimals, whole } from "../draw/format.js";
 import { grid, heatmap } from "../draw/grid.js";
 import type { Content } from "../draw/markup.js";
 import { figure, note, type Section } from "../draw/page.js";
-import { crossTable, rowsAt, seriesBy } from "../select.js";
 import { extremes } from "../series.js";
-import { type Run, ranksChart } from "./run.js";
+import { byFold, type Run, ranksChart } from "./run.js";
 
 /** Under this alignment, most of a component's squared loadings lie outside what it was before. */
 const SAME_IDENTITY = Math.SQRT1_2;
@@ -19,8 +20,9 @@ interface ReferenceRow {
   correlation: number;
 }
 
-function identityGrid({ tables, folds, summary }: Run): Content {
-  const rows = [...seriesBy(tables.components, folds.times, "component", "alignment")].map(([component, cosines]) => ({
+function identityGrid(run: Run): Content {
+  const { folds, summary } = run;
+  const rows = [...byFold(run, "components", "alignment")].map(([component, cosines]) => ({
     component,
     lowest: extremes([cosines])[0],
     changes: folds.times.filter((_, i) => cosines[i] < SAME_IDENTITY).reverse(),
@@ -41,10 +43,8 @@ function identityGrid({ tables, folds, summary }: Run): Content {
 }
 
 export function stable(run: Run): Section {
-  const { job, tables, summary, today } = run;
-  const known = rowsAt<ReferenceRow>(tables.reference_correlations, today).filter(
-    (row) => row.factor_set === "factors",
-  );
+  const { job, tables, summary } = run;
+  const known = rowsOf<ReferenceRow>(tables.reference_correlations).filter((row) => row.factor_set === "factors");
   const drift = ranksChart(run, "drift");
   const why = tables.correlations
     ? `Drift cannot be measured: that takes two folds, ${counted(job.driftLag ?? 0, "row")} apart, that both keep a component.`

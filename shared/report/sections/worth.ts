@@ -6,7 +6,6 @@ import { type Field, grid, Track } from "../draw/grid.js";
 import type { Content } from "../draw/markup.js";
 import { figure, note, panels, type Section } from "../draw/page.js";
 import { legend, lineChart } from "../draw/plot.js";
-import { distinctTimes, seriesBy } from "../select.js";
 import { cumulative } from "../series.js";
 import type { ComponentSummary } from "../summary.js";
 import type { Run } from "./run.js";
@@ -50,10 +49,11 @@ function componentGrid({ job, summary: { components }, estimates }: Run): Conten
   return fields.length > 0 && grid(components, [["Component", (row) => row.component], ...fields, kept]);
 }
 
-function returnPanels({ tables: { factors } }: Run): Content {
-  const x = timeline(distinctTimes(factors));
+function returnPanels({ histories: { factors } }: Run): Content {
+  if (!factors) return undefined;
+  const x = timeline(factors.times);
   const [full, proximate] = ["factor_return", "proximate_return"].map((column) => [
-    ...seriesBy(factors, x.times, "component", column).values(),
+    ...factors.series(column, x.times).values(),
   ]);
   const sets = [
     { name: "factor", series: full },
@@ -86,7 +86,7 @@ export function worth(run: Run): Section {
         "wide",
       ),
       estimates.length > 0 && note(SIGNALS),
-      ...signalFigures(tables, estimates, isOneComponent),
+      ...signalFigures(run.histories.ic, tables.quantiles, estimates, isOneComponent),
       figure(
         "Pricing",
         "The Sharpe ratio of each set's tangency portfolio, not annualized, and what the set leaves unexplained. " +

@@ -1,0 +1,157 @@
+import { type Columns, rowsOf } from "../columns.js";
+import type { Job } from "../job/schema.js";
+import { formatTime } from "../panel/panel.js";
+import { type PanelSummary, type Summary, signalTests } from "./summary.js";
+
+type Numbers = Record<string, Float64Array>;
+
+const orNull = (value: number): number | null => (Number.isFinite(value) ? value : null);
+
+/** Of the values that are not NaN; NaN if there is none. */
+class Mean {
+  private count = 0;
+  private total = 0;
+
+  add(value: number): void {
+    if (Number.isNaN(value)) return;
+    this.count++;
+    this.total += value;
+  }
+
+  get value(): number {
+    return this.total / this.count;
+  }
+}
+
+/** How often each component's variance is over a bound, and how many are in the median fold. */
+class Passes {
+  private readonly byComponent: Float64Array;
+  /** How many folds have each number over the bound. */
+  private readonly byCount: Float64Array;
+  private hasBound = false;
+
+  constructor(private readonly factors: number) {
+    [this.byComponent, this.byCount] = [new Float64Array(factors), new Float64Array(factors + 1)];
+  }
+
+  add(variance: Float64Array, bounds: Float64Array): void {
+    this.hasBound ||= bounds.some(Number.isFinite);
+    for (let row = 0; row < bounds.length; ) {
+      let count = 0;
+      for (let k = 0; k < this.factors; k++, row++) {
+        if (!(variance[row] > bounds[row])) continue;
+        this.byComponent[k]++;
+        count++;
+      }
+      this.byCount[count]++;
+    }
+  }
+
+  share(component: number, fitted: number): number | null {
+    return this.hasBound ? orNull(this.byComponent[component] / fitted) : null;
+  }
+
+  /** Counted from the top, since folds without a fit are among those where none passes. */
+  median(fitted: number): number | null {
+    let above = 0;
+    const count = this.byCount.findLastIndex((folds) => {
+      above += folds;
+      return 2 * above > fitted;
+    });
+    return this.hasBound ? count : null;
+  }
+}
+
+/** Gathers the figures that the closing summary and the report open with, from whichever tables the run assembles. */
+export class Summarizer {
+  private readonly folds = { count: 0, fitted: 0, unconverged: 0, minAssets: Infinity, maxAssets: 0 };
+  private readonly asOf = { first: Infinity, last: -Infinity };
+  private readonly components: { kept: number; share: Mean }[];
+  private readonly keptShare = new Mean();
+  private readonly plain: Passes;
+  private readonly robust: Passes;
+  private readonly proximate = { correlation: new Mean(), squared: new Mean() };
+  private tests: Summary["tests"] = null;
+  private rSquared: Summary["rSquared"] = null;
+
+  /** By table: takes its next rows, which are whole folds or all of a summary. */
+  readonly takers: Partial<Record<string, (columns: Columns) => void>> = {
+    folds: (columns) => this.addFolds(columns as Numbers),
+    components: (columns) => this.addComponents(columns as Numbers),
+    correlations: (columns) => this.addCorrelations(columns.comparison, columns as Numbers),
+    ic_summary: (columns) => {
+      this.tests = signalTests(columns);
+    },
+    r_squared: (columns) => {
+      const [row] = rowsOf<{ total: number; predictive: number }>(columns);
+      if (row) this.rSquared = { total: row.total, predictive: row.predictive };
+    },
+  };
+
+  constructor(
+    private readonly job: Job,
+    private readonly panel: PanelSummary,
+  ) {
+    this.components = Array.from({ length: job.factors }, () => ({ kept: 0, share: new Mean() }));
+    [this.plain, this.robust] = [new Passes(job.factors), new Passes(job.factors)];
+  }
+
+  summary(): Summary {
+    const { job, panel, plain, robust, tests, rSquared } = this;
+    const { count, fitted, unconverged, minAssets, maxAssets } = this.folds;
+    const [first, last] = [this.asOf.first, this.asOf.last].map((time) => formatTime(time, panel.intraday));
+    const [correlation, squared] = [this.proximate.correlation.value, this.proximate.squared.value];
+    return {
+      panel,
+      folds: { count, fitted, unconverged, first, last, minAssets, maxAssets },
+      components: this.components.map(({ kept, share }, k) => ({
+        component: k + 1,
+        kept: kept / fitted,
+        overBound: plain.share(k, fitted),
+        overRobustBound: robust.share(k, fitted),
+        varianceShare: orNull(share.value),
+        ic: tests?.find(({ signal, horizon }) => signal === `premium_${k + 1}` && horizon === job.horizons[0]) ?? null,
+      })),
+      passing: { bound: plain.median(fitted), robustBound: robust.median(fitted) },
+      keptVarianceShare: orNull(this.keptShare.value),
+      tests,
+      proximate: Number.isNaN(correlation) ? null : { correlation, squared },
+      rSquared,
+    };
+  }
+
+  private addFolds({ as_of, n_assets, converged }: Numbers): void {
+    const { folds, asOf } = this;
+    for (let row = 0; row < as_of.length; row++) {
+      folds.count++;
+      folds.fitted += Number(n_assets[row] > this.job.factors);
+      folds.unconverged += Number(converged[row] === 0);
+      folds.minAssets = Math.min(folds.minAssets, n_assets[row]);
+      folds.maxAssets = Math.max(folds.maxAssets, n_assets[row]);
+      asOf.first = Math.min(asOf.first, as_of[row]);
+      asOf.last = as_of[row];
+    }
+  }
+
+  private addComponents({ variance, variance_share, noise_bound, robust_bound, kept }: Numbers): void {
+    this.plain.add(variance, noise_bound);
+    this.robust.add(variance, robust_bound);
+    for (let row = 0; row < kept.length; ) {
+      let keptShare = 0;
+      for (let k = 0; k < this.job.factors; k++, row++) {
+        this.components[k].kept += kept[row];
+        this.components[k].share.add(variance_share[row]);
+        keptShare += kept[row] * variance_share[row];
+      }
+      this.keptShare.add(keptShare);
+    }
+  }
+
+  private addCorrelations(comparison: Columns[string], { correlation, squared }: Numbers): void {
+    for (let row = 0; row < comparison.length; row++) {
+      if (comparison[row] !== "proximate") continue;
+      this.proximate.correlation.add(correlation[row]);
+      this.proximate.squared.add(squared[row]);
+    }
+  }
+}
