@@ -9,6 +9,8 @@ export const BLANK = -2;
 /** The rows and assets of a source, and the row or asset that each code stands for. */
 export interface Axes extends Omit<Panel, "series"> {
   rowOf: Int32Array;
+  /** For each code of a date: how many codes from it on stand for consecutive rows. At least 1. */
+  rowsFrom: Int32Array;
   assetOf: Int32Array;
 }
 
@@ -51,11 +53,17 @@ export function axesOf(timeOf: Float64Array, labels: Label[], until: number, led
   warnOfLookAlikes(assets, ledger);
   const indices = <T>(items: Iterable<T>) => new Map(Array.from(items, (item, index) => [item, index]));
   const [rows, positions] = [indices(times), indices(assets)];
+  const rowOf = Int32Array.from(timeOf, (time) => rows.get(time) ?? (Number.isNaN(time) ? BLANK : LATE));
+  const rowsFrom = new Int32Array(rowOf.length).fill(1);
+  for (let code = rowOf.length - 2; code >= 0; code--) {
+    if (rowOf[code] >= 0 && rowOf[code + 1] === rowOf[code] + 1) rowsFrom[code] += rowsFrom[code + 1];
+  }
   return {
     times,
     intraday: times.some((time) => time % DAY !== 0),
     assets,
-    rowOf: Int32Array.from(timeOf, (time) => rows.get(time) ?? (Number.isNaN(time) ? BLANK : LATE)),
+    rowOf,
+    rowsFrom,
     assetOf: Int32Array.from(names, (name) => positions.get(name) ?? BLANK),
   };
 }

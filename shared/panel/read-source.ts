@@ -1,4 +1,4 @@
-import { assemble, type Strip } from "./assemble.js";
+import { assemble } from "./assemble.js";
 import { axesOf } from "./axes.js";
 import { DateReader } from "./dates.js";
 import { type Place, visitFrames } from "./files.js";
@@ -8,6 +8,7 @@ import { findLayout, type Wanted } from "./layout.js";
 import type { Ledger } from "./ledger.js";
 import { checkLimit } from "./limits.js";
 import type { Panel } from "./panel.js";
+import { type Strip, StripMaker } from "./strips.js";
 
 export interface Request extends Wanted {
   dateFormat?: string;
@@ -24,6 +25,7 @@ export class PanelBuilder {
   private readonly assets: Dictionary;
   /** By field. */
   private readonly strips = new Map<string, Strip[]>();
+  private readonly maker = new StripMaker();
   private readonly readings = new Set<string>();
   private readonly unused = new Set<string>();
   private cells = 0;
@@ -62,9 +64,11 @@ export class PanelBuilder {
       if (frame.length === undefined) count(batch.length);
       const dates =
         date.fixed === undefined ? batch.keys[0] : new Int32Array(batch.length).fill(this.dates.code(date.fixed));
-      batch.values.forEach((cells, slot) => {
-        if (cells.values.length > 0) strips[slot].push({ dates, assets: batch.keys[keys.length - 1], cells });
-      });
+      const made =
+        asset?.index === undefined
+          ? this.maker.ofSeries(dates, batch.values, batch.length === frame.length)
+          : this.maker.ofRecords(dates, batch.keys[keys.length - 1], batch.values);
+      for (const [slot, more] of made.entries()) strips[slot].push(...more);
     };
     await frame.scan({ keys, values: values.map(({ index }) => index), numbers }, receive, ledger);
 
@@ -76,7 +80,7 @@ export class PanelBuilder {
       if (refusal && strips[slot].length > 0) throw refusal;
       if (refusal) this.unused.add(frame.columns[index].name);
       const code = refusal || name === undefined ? undefined : this.assets.code(name);
-      for (const strip of strips[slot]) gathered.push({ ...strip, assets: code ?? strip.assets });
+      for (const strip of strips[slot]) gathered.push({ ...strip, asset: code });
     });
   }
 
@@ -97,7 +101,7 @@ export class PanelBuilder {
     );
     if (this.dates.labels.length === 0) ledger.refuse("has a header but no rows.");
     const fields = [...this.strips].sort(([a], [b]) => (a < b ? -1 : 1));
-    return assemble(fields, axes, ledger);
+    return new Map(fields.map(([field, strips]) => [field, assemble(strips.splice(0), axes, ledger)]));
   }
 }
 

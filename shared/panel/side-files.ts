@@ -49,6 +49,7 @@ function knownTimes({ times }: Panel): Float64Array {
 }
 
 function forwardFilled({ first, values }: Series): Series {
+  if (!values.includes(NaN)) return { first, values };
   for (let at = 1; at < values.length; at++) if (Number.isNaN(values[at])) values[at] = values[at - 1];
   return { first, values };
 }

@@ -13,7 +13,7 @@ import { Tape } from "../tables/tape.js";
 import type { Chunk } from "./chunk.js";
 import { joinChunks } from "./join-chunks.js";
 import { chunkKey, resultKey } from "./layout.js";
-import { readPiece, writePiece } from "./piece.js";
+import { readPiece, release, writePiece } from "./piece.js";
 import type { Task, TaskResult } from "./task.js";
 
 function measureFolds(block: Block, job: Job, task: Task): TaskResult {
@@ -79,7 +79,6 @@ export async function fit(store: Store, job: Job, task: Task): Promise<boolean> 
   if (!chunks.every((chunk) => chunk !== undefined)) return false;
   const result = scoped(() => measureFolds(joinChunks(chunks), job, task));
   await writePiece(store, resultKey(task.result), result);
-  // Giving the arrays away frees them now. V8 would let those of several tasks pile up first.
-  structuredClone(undefined, { transfer: Object.values(result.arrays).map(({ buffer }) => buffer as ArrayBuffer) });
+  release([result, ...chunks]);
   return true;
 }

@@ -74,3 +74,9 @@ export async function readPiece<P extends Piece>(store: Store, key: string): Pro
   });
   return { header: JSON.parse(schema.metadata.get("factorfold") ?? ""), arrays: Object.fromEntries(arrays) } as P;
 }
+
+/** Frees the arrays soon, by giving them away. V8 would let those of several tasks pile up first. */
+export function release(pieces: Piece[]): void {
+  const buffers = pieces.flatMap(({ arrays }) => Object.values(arrays).map(({ buffer }) => buffer as ArrayBuffer));
+  structuredClone(undefined, { transfer: [...new Set(buffers)] });
+}

@@ -1,0 +1,100 @@
+import { indexesOf, scoped, vectorOf } from "../linalg/arena.js";
+import { filled, pick } from "../linalg/elements.js";
+import type { Series } from "./panel.js";
+
+/** Cells of one column, as runs of one asset on consecutive codes of dates. */
+export interface Strip {
+  /** The asset's code, the first date's code and the length of each run. Columns of a batch share them. */
+  runs: Int32Array;
+  /** In place of the runs' own, if the column has one asset. */
+  asset?: number;
+  /** `first` counts from the start of the first run. */
+  cells: Series;
+}
+
+/** Few enough to be put in order within the processor's cache. */
+const BLOCK_RECORDS = 2 ** 18;
+/** Fewer values do not repay memory of their own. */
+const OWN_MEMORY = 2 ** 13;
+
+/** A copy. A large one can be given back to the system at once, so that a panel is never held twice. */
+function releasable(values: Float64Array): Float64Array {
+  if (values.length < OWN_MEMORY) return values.slice();
+  const copy = new Float64Array(new ArrayBuffer(values.byteLength, { maxByteLength: values.byteLength }));
+  copy.set(values);
+  return copy;
+}
+
+/** The cells in the arena, or where they were if they are not `releasable`. The strip is spent. */
+export function takeCells({ cells: { first, values } }: Strip): Series {
+  const buffer = values.buffer as ArrayBuffer;
+  if (!buffer.resizable) return { first, values };
+  const taken = vectorOf(values);
+  buffer.resize(0);
+  return { first, values: taken };
+}
+
+/** Turns batches of records into strips, which need no date and no asset for each value. */
+export class StripMaker {
+  /** For each asset's code, where its last run is in a table. Entries may be left from another table. */
+  private readonly latest: number[] = [];
+
+  /** A strip for each column, where each has one asset. `isAll` says that no other batch follows. */
+  ofSeries(dates: Int32Array, columns: Series[], isAll: boolean): Strip[][] {
+    const { runs } = this.findRuns(dates);
+    return columns.map(({ first, values }) => {
+      const cells = { first, values: isAll || values.length < OWN_MEMORY ? values : releasable(values) };
+      return values.length > 0 ? [{ runs, cells }] : [];
+    });
+  }
+
+  /** The strips of each column, where each record names its asset. */
+  ofRecords(dates: Int32Array, assets: Int32Array, columns: Series[]): Strip[][] {
+    const strips = columns.map((): Strip[] => []);
+    for (let from = 0; from < dates.length; from += BLOCK_RECORDS) {
+      const to = Math.min(dates.length, from + BLOCK_RECORDS);
+      const { runs, runOf } = this.findRuns(dates.subarray(from, to), assets.subarray(from, to));
+      scoped(() => {
+        const order = indexesOf(orderOf(runs, runOf));
+        columns.forEach(({ first, values }, column) => {
+          const held = values.subarray(Math.max(0, from - first), Math.max(0, to - first));
+          if (held.length === 0) return;
+          scoped(() => {
+            const block = filled(to - from, NaN);
+            block.set(held, Math.max(0, first - from));
+            strips[column].push({ runs, cells: { first: 0, values: releasable(pick(block, order)) } });
+          });
+        });
+      });
+    }
+    return strips;
+  }
+
+  private findRuns(dates: Int32Array, assets?: Int32Array): { runs: Int32Array; runOf: Int32Array } {
+    const { latest } = this;
+    const [table, runOf] = [new Int32Array(3 * dates.length), new Int32Array(dates.length)];
+    let size = 0;
+    for (let record = 0; record < dates.length; record++) {
+      const asset = assets ? assets[record] : 0;
+      while (latest.length <= asset) latest.push(0);
+      let run = latest[asset];
+      if (run >= size || table[run] !== asset || table[run + 1] + table[run + 2] !== dates[record]) {
+        run = latest[asset] = size;
+        table[run] = asset;
+        table[run + 1] = dates[record];
+        size += 3;
+      }
+      table[run + 2]++;
+      runOf[record] = run;
+    }
+    return { runs: table.slice(0, size), runOf };
+  }
+}
+
+/** The records, run after run. */
+function orderOf(runs: Int32Array, runOf: Int32Array): Int32Array {
+  const [next, order] = [new Int32Array(runs.length), new Int32Array(runOf.length)];
+  for (let run = 3; run < runs.length; run += 3) next[run] = next[run - 3] + runs[run - 1];
+  for (let record = 0; record < runOf.length; record++) order[next[runOf[record]]++] = record;
+  return order;
+}
