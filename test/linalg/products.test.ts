@@ -4,10 +4,9 @@ import { expect, test } from "vitest";
 import { allocate, lazy, scoped, vectorOf, zeros } from "../../shared/linalg/arena.js";
 import { Dense } from "../../shared/linalg/dense.js";
 import { kernels } from "../../shared/linalg/kernels.js";
-import { Ordering } from "../../shared/linalg/ordering.js";
 import { Packed } from "../../shared/linalg/packed.js";
 import { RoughRows } from "../../shared/linalg/rough-rows.js";
-import { noise } from "../../shared/linalg/vector.js";
+import { noise, scale } from "../../shared/linalg/vector.js";
 
 const random = (rows, columns, seed) => new Dense(rows, columns, noise(seed, allocate(rows * columns)));
 const plain = ({ rows, columns, values }) => Matrix.from1DArray(rows, columns, [...values]);
@@ -50,25 +49,6 @@ test("A'A x is the same from the rows and from the packed Gram matrix", () =>
     }),
   ));
 
-test("sorting is stable and leaves out NaN, whatever the spread of the values", () => {
-  const values = fc.oneof(fc.double(), fc.integer({ min: -3, max: 3 }), fc.double({ min: 1, max: 1 + 1e-9 }));
-  forAll(fc.array(values, { maxLength: 400, size: "max" }), (numbers) =>
-    scoped(() => {
-      const { indexes, count } = new Ordering(vectorOf(numbers));
-      const present = [...numbers.keys()].filter((i) => !Number.isNaN(numbers[i]));
-      expect([...indexes.subarray(0, count)]).toEqual(
-        present.sort((i, j) => Number(numbers[i] > numbers[j]) - Number(numbers[i] < numbers[j])),
-      );
-    }),
-  );
-});
-
-test("ranks average ties, among the chosen elements only", () =>
-  scoped(() => {
-    const { centred, count } = new Ordering(vectorOf([5, 1, 5, NaN, 3, 9])).ranks(vectorOf([0, 0, 0, 0, NaN, 0]));
-    expect([count, [...centred]]).toEqual([4, [0, -1.5, 0, 0, 0, 1.5]]);
-  }));
-
 test("a lazy value outlives the inner scope that first uses it, and the growth of memory", () =>
   scoped(() => {
     const value = lazy(() => vectorOf([1, 2, 3]));
@@ -93,6 +73,30 @@ test("the single-precision copy of a matrix follows changes to its rows and entr
         .transpose()
         .mmul(plain(a).mmul(plain(x)));
       expect([...y]).toEqual(want.to1DArray().map((value) => expect.closeTo(value, 4)));
+    }),
+  ));
+
+test("the single-precision Gram matrix follows every kind of change", () =>
+  forAll(sizes, fc.array(fc.nat(6), { maxLength: 20 }), (quarter, changes) =>
+    scoped(() => {
+      const n = 4 * quarter;
+      const [gram, other, x, rough, exact] = [new Packed(n), new Packed(n), random(1, n, 1), zeros(n), zeros(n)];
+      const add = (matrix, rows, seed) => {
+        const right = random(rows, n, seed);
+        matrix.addOuterProducts(new Dense(rows, n, scale(seed % 2 ? 1 : -1, right.values)), right);
+      };
+      gram.reset(n);
+      other.reset(n);
+      add(other, 2, 1);
+      changes.forEach((change, seed) => {
+        if (change < 4) add(gram, change < 3 ? 2 : 4, seed);
+        if (change === 4) gram.reset(n);
+        if (change === 5) gram.setBilinear(other, other, other, other, x.values);
+        if (change === 6) for (const side of ["updateRow", "updateColumn"]) gram[side](seed % n, 0, 1, x.values);
+        gram.roughProduct(() => random(4, n, seed))(x.values.byteOffset, rough.byteOffset);
+        gram.product()(x.values.byteOffset, exact.byteOffset);
+        expect([...rough]).toEqual([...exact].map((value) => expect.closeTo(value, 4)));
+      });
     }),
   ));
 

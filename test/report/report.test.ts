@@ -1,5 +1,8 @@
+import { group, sum } from "d3-array";
 import { expect, test } from "vitest";
+import { columnsOf } from "../../shared/columns.js";
 import { simulate } from "../../shared/panel/simulate.js";
+import { History } from "../../shared/report/history.js";
 import { cumulative, monthlyMeans, rollingMean, thin } from "../../shared/report/series.js";
 import { MemoryStore } from "../../shared/store/memory-store.js";
 import { runOn } from "../support/runs.js";
@@ -28,6 +31,41 @@ test.each([
   const page = await reportOf({ rows: 300, assets: 40, ...market }, { window: 100, ...options });
   expect(page).toContain(sentence);
   expect(page).not.toMatch(/NaN|Infinity|undefined|\bnull\b/);
+});
+
+test("the summary of tables that are written in many row groups agrees with their rows", async () => {
+  const { returns } = simulate({ rows: 4000, assets: 30, factors: 4, seed: 1 });
+  const { manifest, ...tables } = await runOn(returns, { window: 60, tables: ["components", "correlations"] });
+  const { components, passing, proximate } = manifest.summary;
+  const mean = (rows, figure) => expect.closeTo(rows.reduce((sum, row) => sum + figure(row), 0) / rows.length, 12);
+  const isOver = (row) => Number(row.variance > row.noise_bound);
+  expect(tables.components.length).toBeGreaterThan(2 ** 14);
+  for (const summary of components) {
+    const rows = tables.components.filter(({ component }) => component === summary.component);
+    expect(summary).toMatchObject({
+      kept: mean(rows, (row) => Number(row.kept)),
+      overBound: mean(rows, isOver),
+      varianceShare: mean(rows, (row) => row.variance_share),
+    });
+  }
+  const counts = [...group(tables.components, (row) => +row.as_of).values()].map((rows) => sum(rows, isOver)).sort();
+  expect(passing.bound).toBe(counts[(counts.length - 1) >> 1]);
+  const cosines = tables.correlations.filter(({ comparison }) => comparison === "proximate");
+  expect(proximate.squared).toEqual(mean(cosines, (row) => row.squared));
+});
+
+test("a history lines up the rows of any batches, and has a gap where there was none", () => {
+  const columns = columnsOf({ as_of: "time", set: "text", rank: "int", value: "float" });
+  const history = new History(columns, { within: "set", by: "rank", values: ["value"] }, ["a", "b"], 4);
+  const batch = (...rows) => columns.map((_, column) => Float64Array.from(rows, (row) => row[column]));
+  history.add(batch([10, 1, 1, 0.5], [10, 0, 1, 9]));
+  history.add(batch([10, 1, 2, 0.25], [30, 1, 2, 0.75]));
+  const series = history.series("value", Float64Array.of(10, 20, 30, 40), "b");
+  expect([...series].map(([rank, values]) => [rank, ...values])).toEqual([
+    [1, 0.5, NaN, NaN, NaN],
+    [2, 0.25, NaN, 0.75, NaN],
+  ]);
+  expect(history.series("value", history.times, "absent").size).toBe(0);
 });
 
 test("derived series pass over gaps, and thinning keeps every spike", () => {
