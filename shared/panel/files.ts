@@ -9,7 +9,7 @@ import type { Source } from "./inputs.js";
 import type { Ledger } from "./ledger.js";
 import { checkLimit } from "./limits.js";
 
-/** A file up to this size takes one request. A larger one is read in ranges of about this size. */
+/** A file up to this size takes one request. A larger one is read in ranges. */
 export const READ_BYTES = 2 ** 25;
 const FILES_AT_ONCE = 8;
 

@@ -1,7 +1,7 @@
 // Least squares from normal equations. A triangle is the lower half of a symmetric matrix, row after row.
 import { at, get, madd, set } from "./access";
-import { combine, project } from "./dense";
-import { addScaled } from "./vector";
+import { combine, project, projectTwo } from "./dense";
+import { addScaled, dot } from "./vector";
 
 /** This share of the trace on the diagonal picks the shortest solution of a singular system, and spares any other. */
 const RIDGE = 1e-11;
@@ -12,7 +12,16 @@ function rowOf(triangle: usize, i: i32): usize {
 
 /** out = the triangle of A B', for row-major A and B of `rows` by n. */
 export function productTriangle(out: usize, a: usize, b: usize, rows: i32, n: i32): void {
-  for (let i = 0; i < rows; i++) project(rowOf(out, i), a, at(b, i * n), i + 1, n);
+  // From the last row up and two at a time. A tile that would cross the diagonal is moved left, over the one before.
+  let i = rows - 1;
+  for (; i >= 4 && n > 1; i -= 2) {
+    for (let j = 0; j < i; j += 4) {
+      const column = min(j, i - 4);
+      projectTwo(at(rowOf(out, i - 1), column), i, at(a, column * n), at(b, (i - 1) * n), n);
+    }
+    set(rowOf(out, i), i, dot(at(a, i * n), at(b, i * n), n));
+  }
+  for (; i >= 0; i--) project(rowOf(out, i), a, at(b, i * n), i + 1, n);
 }
 
 /** x = L^-1 x over the first n rows of a factor. Returns the squared length of the result. */

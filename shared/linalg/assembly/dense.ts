@@ -36,6 +36,49 @@ export function project(out: usize, a: usize, x: usize, rows: i32, n: i32): void
   for (; r < rows; r++, a += stride) set(out, r, dot(a, x, n));
 }
 
+/**
+ * `project` of four rows on two vectors of n over 1, whose results are `apart`. It takes no longer than on one, as a multiply-add
+ * waits four cycles for the one before it.
+ */
+export function projectTwo(out: usize, apart: i32, a: usize, x: usize, n: i32): void {
+  const stride = (n as usize) << 3;
+  let s0 = f64x2.splat(0);
+  let s1 = s0;
+  let s2 = s0;
+  let s3 = s0;
+  let t0 = s0;
+  let t1 = s0;
+  let t2 = s0;
+  let t3 = s0;
+  const end = x + (stride & ~15);
+  do {
+    const u = v128.load(x);
+    const v = v128.load(x + stride);
+    const a0 = v128.load(a);
+    const a1 = v128.load(a + stride);
+    const a2 = v128.load(a + 2 * stride);
+    const a3 = v128.load(a + 3 * stride);
+    s0 = madd(s0, a0, u);
+    s1 = madd(s1, a1, u);
+    s2 = madd(s2, a2, u);
+    s3 = madd(s3, a3, u);
+    t0 = madd(t0, a0, v);
+    t1 = madd(t1, a1, v);
+    t2 = madd(t2, a2, v);
+    t3 = madd(t3, a3, v);
+    a += 16;
+    x += 16;
+  } while (x < end);
+  v128.store(out, totals(s0, s1));
+  v128.store(out, totals(s2, s3), 16);
+  v128.store(at(out, apart), totals(t0, t1));
+  v128.store(at(out, apart), totals(t2, t3), 16);
+  for (let r = 0; n & 1 && r < 4; r++) {
+    set(out, r, get(out, r) + get(a, r * n) * get(x, 0));
+    set(out, r + apart, get(out, r + apart) + get(a, r * n) * get(x, n));
+  }
+}
+
 /** y += alpha A'w */
 export function combine(y: usize, alpha: f64, a: usize, w: usize, rows: i32, n: i32): void {
   const stride = (n as usize) << 3;

@@ -1,43 +1,5 @@
 import { at, madd, totals } from "./access";
-import { project } from "./dense";
-
-/**
- * `project` of four rows on two vectors, whose results are `apart`. It takes no longer than on one, as a multiply-add
- * waits four cycles for the one before it.
- */
-function projectTwo(out: usize, apart: i32, a: usize, x: usize, stride: usize): void {
-  let s0 = f64x2.splat(0);
-  let s1 = s0;
-  let s2 = s0;
-  let s3 = s0;
-  let t0 = s0;
-  let t1 = s0;
-  let t2 = s0;
-  let t3 = s0;
-  const end = x + stride;
-  do {
-    const u = v128.load(x);
-    const v = v128.load(x + stride);
-    const a0 = v128.load(a);
-    const a1 = v128.load(a + stride);
-    const a2 = v128.load(a + 2 * stride);
-    const a3 = v128.load(a + 3 * stride);
-    s0 = madd(s0, a0, u);
-    s1 = madd(s1, a1, u);
-    s2 = madd(s2, a2, u);
-    s3 = madd(s3, a3, u);
-    t0 = madd(t0, a0, v);
-    t1 = madd(t1, a1, v);
-    t2 = madd(t2, a2, v);
-    t3 = madd(t3, a3, v);
-    a += 16;
-    x += 16;
-  } while (x < end);
-  v128.store(out, totals(s0, s1));
-  v128.store(out, totals(s2, s3), 16);
-  v128.store(at(out, apart), totals(t0, t1));
-  v128.store(at(out, apart), totals(t2, t3), 16);
-}
+import { project, projectTwo } from "./dense";
 
 function addSquare(sum: v128, address: usize, centre: v128, weight: v128): v128 {
   const z = f64x2.mul(f64x2.sub(v128.load(address), centre), weight);
@@ -80,7 +42,7 @@ export function rowSquares(
     v128.store(at(out, r), totals(s0, s1));
     v128.store(at(out, r), totals(s2, s3), 16);
     let k = 0;
-    for (; last === 3 && k + 2 <= count; k += 2) projectTwo(at(dots, k * rows + r), rows, a, at(b, k * n), stride);
+    for (; last === 3 && k + 2 <= count; k += 2) projectTwo(at(dots, k * rows + r), rows, a, at(b, k * n), n);
     for (; k < count; k++) project(at(dots, k * rows + r), a, at(b, k * n), last + 1, n);
   }
 }

@@ -1,7 +1,12 @@
 import { scoped, type Vector, zeros } from "../../linalg/arena.js";
 import type { Explanation, Fit, Model, Signal } from "../model.js";
 import { returnsAt } from "../universe.js";
-import { Characteristics, characteristicCount, characteristicsLookback } from "./characteristics.js";
+import {
+  Characteristics,
+  characteristicCount,
+  characteristicsBytes,
+  characteristicsLookback,
+} from "./characteristics.js";
 import { explanationOf, regress, rootMeanSquare, type Setting, trendSignals } from "./conditional-fit.js";
 import { Network, type Sample, sampleOf } from "./network.js";
 import { MAX_EPOCHS, type Trained, train } from "./training.js";
@@ -124,7 +129,7 @@ export const autoencoder: Model = {
     return {
       // Half of the most epochs; few folds take as many.
       seconds: job.seeds * ((MAX_EPOCHS / 2) * window * pass + job.step * (4 * pass + row)) + window * row,
-      bytes: assets * (size * (20 * window + 16 * (job.step + 512)) + 4 * 2048) + 16 * job.seeds * perAsset,
+      bytes: assets * (4 * size * window + 4 * 2048) + 16 * job.seeds * perAsset + characteristicsBytes(job, shape),
     };
   },
   start(block, job, window) {

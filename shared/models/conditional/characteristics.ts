@@ -19,6 +19,9 @@ import { MOMENTUM_ROWS } from "../signals.js";
 import { overSizeFloor, RECENT_ROWS, returnsAt } from "../universe.js";
 import { MAX_YEAR_ROWS, pastCharacteristics, pastNames } from "./past-characteristics.js";
 
+/** The rows that one fold scores are new training rows of the next. Their ranks are kept, up to this many values. */
+const KEPT_VALUES = 2 ** 21;
+
 /** The first return of a window uses the characteristics of the row before it, which look further back. */
 export function characteristicsLookback(job: Job, window: number): number {
   return Math.max(MOMENTUM_ROWS, window + (job.characteristics ? RECENT_ROWS : MAX_YEAR_ROWS));
@@ -27,6 +30,12 @@ export function characteristicsLookback(job: Job, window: number): number {
 /** How many characteristics there are, with the constant. */
 export const characteristicCount = (job: Job, shape: Shape): number =>
   1 + (shape.characteristics || pastNames(job).length);
+
+/** What a task holds of them: places from a file or values from the past, and the ranks that are kept. */
+export function characteristicsBytes(job: Job, shape: Shape): number {
+  const size = shape.assets * characteristicCount(job, shape);
+  return (shape.characteristics ? 2 : 12) * size * (shape.window + job.step + 512) + 8 * (2 * size + KEPT_VALUES);
+}
 
 /** A training row: its returns, and the characteristics of their assets on the row before. */
 export interface CrossSection {
@@ -42,9 +51,6 @@ export interface Ranked {
   alive: Vector;
   ranks: Dense;
 }
-
-/** The rows that one fold scores are new training rows of the next. Their ranks are kept, up to this many values. */
-const KEPT_VALUES = 2 ** 21;
 
 /** Characteristics as the models see them: ranks in [-0.5, 0.5], 0 where missing, and last a constant 1. */
 export class Characteristics {

@@ -9,7 +9,13 @@ import type { Explanation, Fit, FoldFitter, Model, Scores, Signal } from "../mod
 import { signalNames, trailingSum } from "../signals.js";
 import { returnsAt } from "../universe.js";
 import { alternate, type Solution } from "./alternation.js";
-import { Characteristics, characteristicCount, characteristicsLookback, type Ranked } from "./characteristics.js";
+import {
+  Characteristics,
+  characteristicCount,
+  characteristicsBytes,
+  characteristicsLookback,
+  type Ranked,
+} from "./characteristics.js";
 import { explanationOf, regress, type Setting, trendSignals } from "./conditional-fit.js";
 
 const RANK_VARIANCE = 1 / 12;
@@ -135,8 +141,8 @@ export const ipca: Model = {
     return {
       seconds: (ALTERNATIONS * alternation + 300 * size ** 3) / MULTIPLY_ADDS_PER_SECOND + 2 * job.step * row,
       startSeconds: window * row,
-      // The moments, the factors of many alternations, and the characteristics as chunks and as a block.
-      bytes: 8 * (window * size ** 2 + 400 * window * count + 2 * assets * size * (window + job.step + 512)),
+      // The moments, and the factors of many alternations.
+      bytes: 8 * (window * size ** 2 + 400 * window * count) + characteristicsBytes(job, shape),
     };
   },
   start: startIpca,

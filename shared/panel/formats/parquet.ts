@@ -7,6 +7,8 @@ import { selectedColumns, type TypedColumn, typedBatch } from "./typed-batch.js"
 
 /** Enough for most footers; and about what can be fetched in the time that one more request would take. */
 const SMALL_READ = 2 ** 20;
+/** Memory for reads up to this size is used again. Larger ones are slower, as each takes new pages. */
+const LARGE_READ = 2 ** 23;
 
 function kindOf({ element, children }: SchemaTree): Column["kind"] {
   const { type, repetition_type, logical_type, converted_type } = element;
@@ -50,7 +52,7 @@ async function* fetchChunks(file: InputFile, chunks: Chunk[]): AsyncGenerator<[C
     const run = [chunks[next++]];
     let { start, end } = run[0];
     const isNear = (chunk: Chunk) =>
-      chunk.start >= end && chunk.start - end <= SMALL_READ && chunk.end - start <= READ_BYTES;
+      chunk.start >= end && chunk.start - end <= SMALL_READ && chunk.end - start <= LARGE_READ;
     for (; next < chunks.length && isNear(chunks[next]); next++) end = run[run.push(chunks[next]) - 1].end;
     const bytes = await file.read(start, end);
     for (const chunk of run) yield [chunk, bytes.subarray(chunk.start - start, chunk.end - start)];
