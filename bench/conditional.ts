@@ -10,24 +10,30 @@ import { here, inTurn, ratio, runOf, SCRATCH, seconds, show } from "./measure.js
 /** Each has 500 assets, 20 characteristics, a window of 504 rows and 5 factors, which are all planted. */
 const CASES = [
   { name: "IPCA, monthly characteristics", method: "ipca", rows: 2520, every: 21, step: 21 },
+  { name: "IPCA, monthly, gaps and churn", method: "ipca", rows: 2520, every: 21, step: 21, gaps: 0.02, churn: 0.1 },
+  { name: "IPCA, monthly, refitted daily", method: "ipca", rows: 1260, every: 21, step: 1 },
+  { name: "IPCA, daily, refitted daily", method: "ipca", rows: 1260, every: 1, step: 1 },
   { name: "IPCA, daily characteristics", method: "ipca", rows: 2520, every: 1, step: 21 },
-  { name: "IPCA, refitted daily", method: "ipca", rows: 1260, every: 21, step: 1 },
+  { name: "IPCA, daily, one fold", method: "ipca", rows: 505, every: 1, step: 21 },
   { name: "Autoencoder, 10 seeds", method: "autoencoder", rows: 1000, every: 21, step: 126 },
 ];
 
-/** Keeps one row in `every` of a panel whose series all start on its first. */
+/** Keeps one row in `every`. */
 function thinned(panel: Panel, every: number): Panel {
-  const thin = (values: Float64Array): Float64Array => values.filter((_, row) => row % every === 0);
-  const series = panel.series.map(({ values }) => ({ first: 0, values: thin(values) }));
+  const thin = (values: Float64Array, first = 0): Float64Array => values.filter((_, at) => (first + at) % every === 0);
+  const series = panel.series.map(({ first, values }) => ({
+    first: Math.ceil(first / every),
+    values: thin(values, first),
+  }));
   return { ...panel, times: thin(panel.times), series };
 }
 
 /** Beside NumPy and PyTorch. Both sides' total R-squared shows that they did the same work. */
 export async function conditional(): Promise<void> {
   const table: string[][] = [];
-  for (const { name, method, rows, every, step } of CASES) {
+  for (const { name, method, every, step, ...shape } of CASES) {
     const exposures = method === "ipca" ? "linear" : "nonlinear";
-    const market = simulate({ rows, assets: 500, factors: 5, seed: 1, exposures, characteristics: 20 });
+    const market = simulate({ ...shape, assets: 500, factors: 5, seed: 1, exposures, characteristics: 20 });
     // Were the first date at the start of a month, its characteristics would count from the end of that month.
     market.returns.times.set(market.returns.times.map((time) => time + 7 * DAY));
     const fields = Object.entries(market.characteristics).map(([field, panel]) => [field, thinned(panel, every)]);

@@ -11,6 +11,11 @@ export function scale(): void {
   const markets = {
     "500 by 2,520": "--rows 2520 --assets 500",
     "500 by 25,200": "--rows 25200 --assets 500",
+    "500 by 75,600": "--rows 75600 --assets 500",
+    "500 by 2,520, long": "--rows 2520 --assets 500 --long",
+    "500 by 25,200, long": "--rows 25200 --assets 500 --long",
+    "100 by 5,040": "--rows 5040 --assets 100",
+    "100 by 50,400": "--rows 50400 --assets 100",
     ...MARKETS,
   };
   const rows = Object.entries(markets).map(([name, options]) => {
