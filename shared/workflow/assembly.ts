@@ -65,7 +65,8 @@ export class Assembly {
       const batchRows = Math.min(groupRowsOf(columns), BATCH_VALUES / columns.length);
       const output: Output = { table, rows, writer, batchRows, assembler: table.assemble(rows, run) };
       if (job.report && table.reported) output.reported = new Rows(columns);
-      if (job.report && table.charted) output.history = new History(columns, table.charted, labels.texts, panel.rows);
+      const dates = columns[0].name === "as_of" ? plan.folds : panel.rows;
+      if (job.report && table.charted) output.history = new History(columns, table.charted, labels.texts, dates);
       return output;
     });
   }
