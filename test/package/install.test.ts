@@ -17,7 +17,8 @@ test("the package holds the build, the docs and the licence, and no tests or dat
   expect(files).toEqual(expect.arrayContaining(["LICENSE", "README.md", "dist/job.schema.json"]));
   expect(
     files.filter(
-      (path) => !/^(dist\/.*\.(c?js|d\.ts|json|wasm)|docs\/.*\.(md|png)|\w+\.md|LICENSE|package\.json)$/.test(path),
+      (path) =>
+        !/^(dist\/.*\.(c?js|d\.ts|json|wasm|bytecode)|docs\/.*\.(md|png)|\w+\.md|LICENSE|package\.json)$/.test(path),
     ),
   ).toEqual([]);
 });
