@@ -7,7 +7,7 @@ const GIB = 2 ** 30;
 export const LIMITS = {
   assets: 200_000,
   rows: 5_000_000,
-  /** Both the cells that are read and those from each asset's first value to its last. */
+  /** Both the cells that are read and those from each asset's first date to its last. */
   cells: 200_000_000,
   bytes: 16 * GIB,
   /** What is held whole: an Arrow file, or what a gzip or zip file unpacks to. */
