@@ -1,7 +1,7 @@
 // Instrumented PCA (Kelly, Pruitt and Su, 2019). G is held transposed, a component in each row.
 
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
-import { scoped, type Vector, vectorOf } from "../../linalg/arena.js";
+import { type Vector, vectorOf } from "../../linalg/arena.js";
 import { gramSolver, type Regressions } from "../../linalg/cholesky.js";
 import { Dense } from "../../linalg/dense.js";
 import { topEigenpairs } from "../../linalg/eigen.js";
@@ -77,7 +77,7 @@ function accelerated(gradient: Vector, secants: Secant[], plain: (gradient: Vect
  * Z'Z for each row's own, which makes them F'F ⊗ Z'Z and spares building them. Their right side is exact, so the steps
  * end where plain alternating least squares does. A step that would fit worse is halved.
  */
-function iterate(regressions: Regressions, loadings: Dense, inverse: Dense, limit: number): boolean {
+function iterate(regressions: Regressions, loadings: Dense, inverse: Dense, limit: number): Omit<Solution, "loadings"> {
   const { rows, columns, values } = loadings;
   const secants: Secant[] = [];
   let now = regressions.solveInSpan(loadings);
@@ -88,7 +88,8 @@ function iterate(regressions: Regressions, loadings: Dense, inverse: Dense, limi
       for (let i = 0; i < columns; i++) solve(step.row(i));
       return scale(regressions.length, step.transpose().values);
     };
-    if (norm(plain(now.gradient.values)) <= TOLERANCE * norm(values)) return true;
+    if (norm(plain(now.gradient.values)) <= TOLERANCE * norm(values))
+      return { factors: now.solutions, converged: true };
     const move = accelerated(now.gradient.values, secants, plain);
     // Only the span of G matters, and a longer move would barely turn it further.
     scale(Math.min(1, norm(values) / norm(move) / Math.sqrt(rows)), move, move);
@@ -104,7 +105,7 @@ function iterate(regressions: Regressions, loadings: Dense, inverse: Dense, limi
     secants.length = curvature > 0 ? Math.min(secants.length, MEMORY) : 0;
     now = next;
   }
-  return false;
+  return { factors: now.solutions, converged: false };
 }
 
 /** The G and factors that minimize the sum over rows of |r - Z G f|^2. */
@@ -117,10 +118,11 @@ export function alternate(regressions: Regressions, count: number, limit = MAX_A
   if (norm(xx.values) === 0) return { loadings: new Dense(0, order), factors: new Dense(0, length), converged: true };
   // The answer if Z'Z were the same on every row.
   const found = orthonormalize(leadingDirections(whiteRows.dots(xx).dots(whiteRows), count).dots(white));
-  const converged = scoped(() => iterate(regressions, found, white.dots(white), limit));
-  const { solutions } = regressions.solveInSpan(orthonormalize(found));
+  const { factors: skewed, converged } = iterate(regressions, found, white.dots(white), limit);
+  const basis = orthonormalize(new Dense(found.rows, order, vectorOf(found.values)));
+  const solutions = basis.dots(found).times(skewed);
   const rotation = principalAxes(solutions);
-  const [loadings, factors] = [rotation.times(found), rotation.times(solutions)];
+  const [loadings, factors] = [rotation.times(basis), rotation.times(solutions)];
   for (let k = 0; k < loadings.rows; k++) {
     const row = loadings.row(k);
     // Of entries that are equal but for rounding, the first decides.

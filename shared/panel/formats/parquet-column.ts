@@ -57,21 +57,32 @@ function readRuns(bytes: Uint8Array, width: number, count: number): Int32Array {
   return output;
 }
 
-/** Strings that each follow their length. A long file repeats them, so each distinct run of bytes is decoded once. */
+/** A run of bytes as Latin-1, what it says as UTF-8, and the one that last followed it. */
+interface Known {
+  key: string;
+  text: string;
+  next?: Known;
+}
+
+/**
+ * Strings that each follow their length. A long file repeats them, so each distinct run of bytes is decoded once, and
+ * mostly in the same order, which spares looking them up.
+ */
 function readTexts(page: Uint8Array, count: number, { convert }: Target): Float64Array {
-  const bytes = Buffer.from(page.buffer, page.byteOffset, page.length);
-  const [raw, texts, cells] = [bytes.toString("latin1"), new Map<string, string>(), new Float64Array(count)];
+  const [bytes, view] = [Buffer.from(page.buffer, page.byteOffset, page.length), viewOf(page)];
+  const [raw, texts, cells] = [bytes.toString("latin1"), new Map<string, Known>(), new Float64Array(count)];
+  let last: Known = { key: "", text: "" };
   for (let i = 0, end = 0; i < count; i++) {
     const start = end + 4;
-    end = start + bytes.readUInt32LE(end);
+    end = start + view.getUint32(end, true);
     if (end > bytes.length) throw new Error("a page is cut off");
-    const key = raw.slice(start, end);
-    let text = texts.get(key);
-    if (text === undefined) {
-      text = bytes.toString("utf8", start, end);
-      texts.set(key, text);
+    if (last.next?.key.length !== end - start || !raw.startsWith(last.next.key, start)) {
+      const key = raw.slice(start, end);
+      last.next = texts.get(key) ?? { key, text: bytes.toString("utf8", start, end), next: undefined };
+      texts.set(key, last.next);
     }
-    cells[i] = convert(text);
+    last = last.next;
+    cells[i] = convert(last.text);
   }
   return cells;
 }
