@@ -25,13 +25,23 @@ export function rowsOf<Row>(columns: Columns | undefined): Row[] {
 }
 
 /** Of the values that are not NaN; NaN if there is none. */
-export function meanOf(values: ArrayLike<number>): number {
-  let count = 0;
-  let total = 0;
-  for (let i = 0; i < values.length; i++) {
-    if (Number.isNaN(values[i])) continue;
-    count++;
-    total += values[i];
+export class Mean {
+  private count = 0;
+  private total = 0;
+
+  add(value: number): void {
+    if (Number.isNaN(value)) return;
+    this.count++;
+    this.total += value;
   }
-  return total / count;
+
+  get value(): number {
+    return this.total / this.count;
+  }
+}
+
+export function meanOf(values: ArrayLike<number>): number {
+  const mean = new Mean();
+  for (let i = 0; i < values.length; i++) mean.add(values[i]);
+  return mean.value;
 }

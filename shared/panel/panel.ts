@@ -23,6 +23,12 @@ export function valueAt({ first, values }: Series, row: number): number {
   return row >= first && row < first + values.length ? values[row - first] : NaN;
 }
 
+/** A view of what the series has from row `start` up to `end`, with `first` counted from `start`. */
+export function within({ first, values }: Series, start: number, end: number): Series {
+  const held = values.subarray(Math.max(0, start - first), Math.max(0, end - first));
+  return { first: Math.max(0, first - start), values: held };
+}
+
 /** `2021-03-01`, or `2021-03-01T09:35:00` for an intraday panel. */
 export function formatTime(time: number, intraday: boolean): string {
   return new Date(time).toISOString().slice(0, intraday ? (time % 1000 === 0 ? 19 : 23) : 10);

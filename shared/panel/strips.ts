@@ -1,6 +1,6 @@
 import { indexesOf, scoped, vectorOf } from "../linalg/arena.js";
 import { filled, pick } from "../linalg/elements.js";
-import type { Series } from "./panel.js";
+import { type Series, within } from "./panel.js";
 
 /** Cells of one column, as runs of one asset on consecutive codes of dates. */
 export interface Strip {
@@ -56,12 +56,12 @@ export class StripMaker {
       const { runs, runOf } = this.findRuns(dates.subarray(from, to), assets.subarray(from, to));
       scoped(() => {
         const order = indexesOf(orderOf(runs, runOf));
-        columns.forEach(({ first, values }, column) => {
-          const held = values.subarray(Math.max(0, from - first), Math.max(0, to - first));
-          if (held.length === 0) return;
+        columns.forEach((cells, column) => {
+          const { first, values } = within(cells, from, to);
+          if (values.length === 0) return;
           scoped(() => {
             const block = filled(to - from, NaN);
-            block.set(held, Math.max(0, first - from));
+            block.set(values, first);
             strips[column].push({ runs, cells: { first: 0, values: releasable(pick(block, order)) } });
           });
         });

@@ -1,4 +1,4 @@
-import { type Columns, rowsOf } from "../columns.js";
+import { type Columns, Mean, rowsOf } from "../columns.js";
 import type { Job } from "../job/schema.js";
 import { formatTime } from "../panel/panel.js";
 import { type PanelSummary, type Summary, signalTests } from "./summary.js";
@@ -6,22 +6,6 @@ import { type PanelSummary, type Summary, signalTests } from "./summary.js";
 type Numbers = Record<string, Float64Array>;
 
 const orNull = (value: number): number | null => (Number.isFinite(value) ? value : null);
-
-/** Of the values that are not NaN; NaN if there is none. */
-class Mean {
-  private count = 0;
-  private total = 0;
-
-  add(value: number): void {
-    if (Number.isNaN(value)) return;
-    this.count++;
-    this.total += value;
-  }
-
-  get value(): number {
-    return this.total / this.count;
-  }
-}
 
 /** How often each component's variance is over a bound, and how many are in the median fold. */
 class Passes {

@@ -3,7 +3,7 @@ import { Dense } from "../linalg/dense.js";
 import { canonical, filled } from "../linalg/elements.js";
 import { RECENT_ROWS } from "../models/universe.js";
 import type { Inputs } from "../panel/inputs.js";
-import type { Series } from "../panel/panel.js";
+import { type Series, within } from "../panel/panel.js";
 import { cutCaps, cutCharacteristics, usedBy } from "./chunk-snapshots.js";
 import type { Piece } from "./piece.js";
 
@@ -22,11 +22,8 @@ function cutReturns(series: Series[], start: number, end: number): Float64Array 
   const rows = end - start;
   const byAsset = new Dense(series.length, rows, filled(series.length * rows, NaN));
   for (let column = 0; column < series.length; column++) {
-    const { first, values } = series[column];
-    byAsset.values.set(
-      values.subarray(Math.max(0, start - first), end - first),
-      column * rows + Math.max(0, first - start),
-    );
+    const { first, values } = within(series[column], start, end);
+    byAsset.values.set(values, column * rows + first);
   }
   // NaN has many bit patterns and zero has two; one of each keeps a chunk's name the same for the same data.
   return canonical(byAsset.transpose().values, byAsset.values).slice();

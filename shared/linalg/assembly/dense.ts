@@ -37,8 +37,8 @@ export function project(out: usize, a: usize, x: usize, rows: i32, n: i32): void
 }
 
 /**
- * `project` of four rows on two vectors of n over 1, whose results are `apart`. It takes no longer than on one, as a multiply-add
- * waits four cycles for the one before it.
+ * `project` of four rows on two vectors, for n over 1. The two results are `apart`. It takes no longer than on one, as
+ * a multiply-add waits four cycles for the one before it.
  */
 export function projectTwo(out: usize, apart: i32, a: usize, x: usize, n: i32): void {
   const stride = (n as usize) << 3;

@@ -31,7 +31,7 @@ function significant(values: number[], vectors: Dense): Dense {
   return vectors.slice(0, values.filter((value) => value > NEGLIGIBLE * values[0]).length);
 }
 
-/** At most `count` directions, one in each row, along which the rows of a matrix have the most squares. */
+/** At most `count` of the `significant` eigenvectors of a Gram matrix. */
 function leadingDirections(gram: Dense, count: number): Dense {
   const [size, matrix] = [gram.rows, gram.values.byteOffset];
   const apply: Product = (x, y) => kernels.project(y, matrix, x, size, size);
