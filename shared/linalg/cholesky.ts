@@ -41,14 +41,7 @@ export class Regressions {
     const start = columns * this.length++;
     const repeats = isRepeat && start > 0;
     if (repeats) values.copyWithin(start, start - columns, start - columns + order * order);
-    else {
-      const triangle = gramTriangle(z);
-      for (let i = 0, at = 0; i < order; i++) {
-        for (let j = 0; j <= i; j++, at++) {
-          values[start + i * order + j] = values[start + j * order + i] = triangle[at] || (i === j ? fallback : 0);
-        }
-      }
-    }
+    else kernels.unfold(values.byteOffset + 8 * start, gramTriangle(z).byteOffset, fallback, order);
     z.project(r, part(values, start + order * order, order));
     values[start + columns - 1] = Number(repeats);
   }
@@ -77,7 +70,7 @@ export class Regressions {
   solveInSpan({ rows, columns, values }: Dense): { solutions: Dense; explained: number; gradient: Dense } {
     const [solutions, gradient] = [new Dense(this.length, rows), Dense.zeros(rows, columns)];
     const [f, slopes, problems] = [solutions, gradient, this.problems].map(({ values }) => values.byteOffset);
-    const scratch = allocate((rows + 1) * (rows + columns) + 8).byteOffset;
+    const scratch = allocate((rows + 1) * (rows + columns) + 12).byteOffset;
     const explained = kernels.solveInSpan(f, slopes, problems, values.byteOffset, this.length, rows, columns, scratch);
     return { solutions: solutions.transpose(), explained, gradient };
   }

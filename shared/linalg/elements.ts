@@ -1,5 +1,5 @@
 // Work on vectors element by element, where NaN is a gap.
-import { allocate, allocateIndexes, firstIndexes, type Indexes, scoped, type Vector } from "./arena.js";
+import { allocate, allocateIndexes, firstIndexes, type Indexes, indexesOf, scoped, type Vector } from "./arena.js";
 import { kernels } from "./kernels.js";
 
 /** The operations of the kernel `map`, by number. */
@@ -53,10 +53,38 @@ export function place(x: Vector, indexes: Indexes, out: Vector): Vector {
   return out;
 }
 
-/** `place` into a new array of `length` indexes, which holds -1 elsewhere. */
-export function spreadIndexes(x: Indexes, indexes: Indexes, length: number, out = allocateIndexes(length)): Indexes {
-  kernels.setBytes(out.byteOffset, 0xff, 4 * length);
-  kernels.placeIndexes(out.byteOffset, indexes.byteOffset, x.byteOffset, indexes.length);
+/** `place` from `start` of `out` on, but for gaps. It stops at an infinite value and returns its place, or else -1. */
+export function placeFinite(x: Vector, indexes: Indexes, out: Vector, start: number): number {
+  return kernels.placeFinite(out.byteOffset + 8 * start, indexes.byteOffset, x.byteOffset, indexes.length);
+}
+
+/** `place` of each row of x into a new row of `length` indexes, which holds -1 elsewhere. */
+export function spreadIndexes(x: Indexes, indexes: Indexes, length: number, rows = 1): Indexes {
+  const [out, n] = [allocateIndexes(rows * length), indexes.length];
+  kernels.setBytes(out.byteOffset, 0xff, out.byteLength);
+  for (let row = 0; row < rows; row++)
+    kernels.placeIndexes(out.byteOffset + 4 * row * length, indexes.byteOffset, x.byteOffset + 4 * row * n, n);
+  return out;
+}
+
+function allocateHalves(length: number): Uint16Array {
+  const { buffer, byteOffset } = allocateIndexes(Math.ceil(length / 2));
+  return new Uint16Array(buffer, byteOffset, length);
+}
+
+/** `out.set(x)`, which is slow from one type to another. */
+export function packIndexes(x: Indexes, out: Uint16Array | Uint32Array): void {
+  const packed = out instanceof Uint16Array ? allocateHalves(x.length) : x;
+  if (packed !== x) kernels.narrow(packed.byteOffset, x.byteOffset, x.length);
+  out.set(packed);
+}
+
+/** `indexesOf`, likewise. */
+export function unpackIndexes(values: ArrayLike<number>): Indexes {
+  if (!(values instanceof Uint16Array)) return indexesOf(values);
+  const [packed, out] = [allocateHalves(values.length), allocateIndexes(values.length)];
+  packed.set(values);
+  kernels.widen(out.byteOffset, packed.byteOffset, values.length);
   return out;
 }
 
@@ -86,29 +114,4 @@ export function hasRepeat(x: Vector, y: Vector): boolean {
   return scoped(
     () => kernels.hasRepeat(x.byteOffset, y.byteOffset, x.length, allocate(2 ** bits).byteOffset, bits) === 1,
   );
-}
-
-/** The picked slices of `source` one after another, and where each starts. Slice k runs from starts[k] to the next. */
-export function concatenateSlices(
-  source: Uint8Array,
-  starts: Indexes,
-  picked: Indexes,
-): { offsets: Int32Array; bytes: Uint8Array } {
-  const bytesOf = (length: number): Uint8Array => {
-    const { buffer, byteOffset } = allocate(2 + Math.ceil(length / 8));
-    return new Uint8Array(buffer, byteOffset, length);
-  };
-  const [offsets, from] = [allocateIndexes(picked.length + 1), bytesOf(source.length)];
-  from.set(source);
-  kernels.sliceOffsets(offsets.byteOffset, starts.byteOffset, picked.byteOffset, picked.length);
-  const out = bytesOf(offsets[picked.length]);
-  kernels.copySlices(
-    out.byteOffset,
-    offsets.byteOffset,
-    from.byteOffset,
-    starts.byteOffset,
-    picked.byteOffset,
-    picked.length,
-  );
-  return { offsets: offsets.slice(), bytes: out.slice() };
 }

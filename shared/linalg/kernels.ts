@@ -20,6 +20,7 @@ interface Kernels {
   equal(a: At, b: At, bytes: number): 0 | 1;
   pick(out: At, index: At, x: At, n: number): void;
   place(out: At, index: At, x: At, n: number): void;
+  placeFinite(out: At, index: At, x: At, n: number): number;
   select(out: At, index: At, x: At, bound: number, inclusive: number, n: number): number;
   support(out: At, x: At, n: number): number;
   pickShifted(out: At, gaps: At, index: At, x: At, shift: At, n: number): number;
@@ -30,6 +31,16 @@ interface Kernels {
   hasRepeat(x: At, y: At, n: number, table: At, bits: number): 0 | 1;
   sliceOffsets(out: At, starts: At, index: At, n: number): void;
   copySlices(out: At, offsets: At, bytes: At, starts: At, index: At, n: number): void;
+  numberSlices(
+    numbers: At,
+    starts: At,
+    bytes: At,
+    size: number,
+    width: number,
+    n: number,
+    table: At,
+    bits: number,
+  ): number;
   addRow(state: At, stride: number, values: At, row: number): void;
   removeRow(state: At, stride: number, values: At): void;
   settle(state: At, stride: number, window: At, rows: number, width: number, isNew: number): void;
@@ -59,6 +70,7 @@ interface Kernels {
   addBilinear(out: At, a: At, b: At, c: At, e: At, d: At, n: number): void;
 
   productTriangle(out: At, a: At, b: At, rows: number, n: number): void;
+  unfold(out: At, triangle: At, fallback: number, n: number): void;
   factorize(a: At, n: number): void;
   solve(factor: At, b: At, n: number): number;
   solveInSpan(solutions: At, slopes: At, problems: At, g: At, count: number, k: number, n: number, scratch: At): number;
@@ -72,10 +84,12 @@ interface Kernels {
   diagonalize(diagonal: At, off: At, order: At, n: number, vectors: At, width: number): 0 | 1;
   sort(keys: At, order: At, values: At, n: number, scratch: At): number;
   placesInRows(out: At, a: At, rows: number, n: number, scratch: At): void;
-  scaledRanks(out: At, places: At, among: At, n: number, scratch: At): void;
+  scaledRanks(out: At, places: At, among: At, rows: number, n: number, scratch: At): void;
   groupRanks(out: At, ranks: At, among: At, count: number, groups: number, n: number): void;
   countMoves(out: At, before: At, now: At, groups: number, n: number): void;
   placeIndexes(out: At, index: At, x: At, n: number): void;
+  narrow(out: At, x: At, n: number): void;
+  widen(out: At, x: At, n: number): void;
   magnitudeKeys(out: At, x: At, count: number, n: number): void;
   rank(out: At, keys: At, order: At, count: number, among: At, tie: number, n: number, scratch: At): number;
 }

@@ -57,15 +57,18 @@ export class Ordering {
   }
 }
 
-/** Each value's place in its row: 1 more than the number of smaller values, and 0 for NaN. */
+/** Each value's place in its row: twice the number of smaller values, plus the number of its equals and itself. 0 for NaN. */
 export function placesInRows({ rows, columns, values }: Dense): Indexes {
   const places = allocateIndexes(values.length);
-  kernels.placesInRows(places.byteOffset, values.byteOffset, rows, columns, allocate(5 * columns + 8).byteOffset);
+  kernels.placesInRows(places.byteOffset, values.byteOffset, rows, columns, allocate(7 * columns + 24).byteOffset);
   return places;
 }
 
-/** Ranks from -0.5 to 0.5, ties averaged, of the elements with a place over 0 and a value in `among`; 0 for the rest. */
-export function scaledRanks(places: Indexes, among: Vector, out: Vector): void {
-  const n = places.length;
-  kernels.scaledRanks(out.byteOffset, places.byteOffset, among.byteOffset, n, allocate(2 * n + 2).byteOffset);
+/**
+ * Ranks from -0.5 to 0.5 in each row, ties averaged, of the elements with a place over 0 and a value in `among`; 0 for
+ * the rest. The places are spent.
+ */
+export function scaledRanks(places: Indexes, among: Vector, { rows, columns, values }: Dense): void {
+  const scratch = allocate(columns + 4).byteOffset;
+  kernels.scaledRanks(values.byteOffset, places.byteOffset, among.byteOffset, rows, columns, scratch);
 }

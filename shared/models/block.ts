@@ -1,7 +1,7 @@
 import type { Indexes, Vector } from "../linalg/arena.js";
 
-/** Gives the places of a block's assets in the order of one field, as `placesInRows` does. */
-export type Snapshot = (field: number) => Indexes;
+/** Gives the places of a block's assets in the order of each field, as `placesInRows` does: `fields × assets`. */
+export type Snapshot = () => Indexes;
 
 export interface BlockCharacteristics {
   fields: string[];

@@ -1,8 +1,9 @@
 import { scoped } from "../linalg/arena.js";
 import { type Axes, BLANK, LATE } from "./axes.js";
-import { type Ledger, quoted } from "./ledger.js";
+import { CellChecks } from "./cell-checks.js";
+import type { Ledger } from "./ledger.js";
 import { checkLimit } from "./limits.js";
-import { formatTime, type Panel, type Series, trimmed } from "./panel.js";
+import { type Panel, type Series, trimmed } from "./panel.js";
 import { type Strip, takeCells } from "./strips.js";
 
 /** A shorter stretch is copied faster value by value than by a call. */
@@ -18,12 +19,14 @@ class Assembler {
   /** For each asset, how many of its first rows have been written. */
   private readonly written: Int32Array;
   private readonly columns: Float64Array[];
+  private readonly checks: CellChecks;
 
   constructor(
     strips: Strip[],
     private readonly axes: Axes,
-    private readonly ledger: Ledger,
+    ledger: Ledger,
   ) {
+    this.checks = new CellChecks(axes, ledger);
     const count = axes.assets.length;
     this.firsts = new Int32Array(count).fill(axes.times.length);
     this.ends = new Int32Array(count);
@@ -42,7 +45,9 @@ class Assembler {
   }
 
   seriesOf(asset: number): Series {
-    return trimmed(this.columns[asset], this.firsts[asset]);
+    const series = trimmed(this.columns[asset], this.firsts[asset]);
+    const infinite = Math.max(series.values.indexOf(Infinity), series.values.indexOf(-Infinity));
+    return infinite < 0 ? series : this.checks.meetInfinite(asset, series.first + infinite);
   }
 
   place(strip: Strip): void {
@@ -51,7 +56,7 @@ class Assembler {
     const { values } = cells;
     const isInPlace = values === strip.cells.values;
     this.eachStretch({ ...strip, cells }, (asset, row, at, count) => {
-      if (asset === BLANK || row === BLANK) this.meetBlank(asset, values.subarray(at, at + count));
+      if (asset === BLANK || row === BLANK) this.checks.meetBlank(asset, values.subarray(at, at + count));
       else if (isInPlace && written[asset] === 0 && count === values.length && count === columns[asset].length) {
         // A strip that is already a whole series is not copied.
         columns[asset] = values;
@@ -66,7 +71,7 @@ class Assembler {
     this.ends[asset] = Math.max(this.ends[asset], row + count);
   };
 
-  private eachStretch({ runs, asset: only, cells: { first, values } }: Strip, visit: Visit): void {
+  private eachStretch({ keys: runs, asset: only, cells: { first, values } }: Strip, visit: Visit): void {
     const { rowOf, rowsFrom, assetOf } = this.axes;
     for (let run = 0, start = -first; run < runs.length; start += runs[run + 2], run += 3) {
       const asset = assetOf[only ?? runs[run]];
@@ -94,28 +99,8 @@ class Assembler {
       for (let i = 0; i < count; i++) {
         const held = column[to + i];
         if (isNew || Number.isNaN(held)) column[to + i] = values[at + i];
-        else if (!Number.isNaN(values[at + i])) this.meetAgain(asset, row + i, held, values[at + i]);
+        else if (!Number.isNaN(values[at + i])) this.checks.meetAgain(asset, row + i, held, values[at + i]);
       }
-    }
-  }
-
-  private meetBlank(asset: number, values: Float64Array): void {
-    const count = values.filter((value) => !Number.isNaN(value)).length;
-    if (asset === BLANK) this.ledger.omit("unnamed_values", undefined, count);
-    else if (count > 0)
-      this.ledger.refuse(
-        `has a value for ${quoted(this.axes.assets[asset])} without a date. Give it one, or delete it.`,
-      );
-  }
-
-  private meetAgain(asset: number, row: number, held: number, value: number): void {
-    const { assets, times, intraday } = this.axes;
-    if (held === value) this.ledger.omit("repeated_values", assets[asset]);
-    else {
-      this.ledger.refuse(
-        `has two values for ${quoted(assets[asset])} on ${formatTime(times[row], intraday)}: ${held} and ${value}. ` +
-          "Keep one or, if the columns were misread, name them with --date-column, --asset-column and --value-column.",
-      );
     }
   }
 }
@@ -125,14 +110,6 @@ export function assemble(strips: Strip[], axes: Axes, ledger: Ledger): Panel {
   const { times, intraday, assets } = axes;
   const assembler = new Assembler(strips, axes, ledger);
   for (const strip of strips) scoped(() => assembler.place(strip));
-  const series = assets.map((name, asset): Series => {
-    const { first, values } = assembler.seriesOf(asset);
-    const infinite = Math.max(values.indexOf(Infinity), values.indexOf(-Infinity));
-    if (infinite < 0) return { first, values };
-    return ledger.refuse(
-      `has an infinite value for ${quoted(name)} on ${formatTime(times[first + infinite], intraday)}, ` +
-        "as a division by a zero price gives. Correct it, or leave the cell empty.",
-    );
-  });
+  const series = assets.map((_, asset) => assembler.seriesOf(asset));
   return { times, intraday, assets, series };
 }

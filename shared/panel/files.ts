@@ -1,4 +1,4 @@
-import { createHash, type Hash } from "node:crypto";
+import { createHash, subtle } from "node:crypto";
 import { mapConcurrently } from "../concurrency.js";
 import { FactorfoldError, InputError, messageOf } from "../errors.js";
 import { openStore } from "../store/open-store.js";
@@ -12,6 +12,7 @@ import { checkLimit } from "./limits.js";
 /** A file up to this size takes one request. A larger one is read in ranges. */
 export const READ_BYTES = 2 ** 25;
 const FILES_AT_ONCE = 8;
+const RANGES_AT_ONCE = 3;
 
 export interface InputFile {
   /** For messages. */
@@ -21,7 +22,8 @@ export interface InputFile {
   /** Whether it is one of a folder's or an archive's files. */
   isPart: boolean;
   size: number;
-  read(start: number, end: number): Promise<Uint8Array>;
+  /** `room` is as a store takes it. */
+  read(start: number, end: number, room?: Uint8Array): Promise<Uint8Array>;
 }
 
 export type Place = Pick<InputFile, "location" | "path" | "isPart">;
@@ -48,26 +50,37 @@ function dataFiles<T extends { key: string; size: number }>(objects: T[], ledger
     : ledger.refuse("does not exist, or holds no CSV, Parquet or Arrow data. Check the path.");
 }
 
+const isParquet = (head: Uint8Array): boolean => String.fromCharCode(...head.subarray(0, 4)) === "PAR1";
+
 function inMemory(place: Place, bytes: Uint8Array): InputFile {
   return { ...place, size: bytes.length, read: async (start, end) => bytes.subarray(start, end) };
 }
 
-/** Every read is of the version that was listed, and goes into `hash`. */
+/** Every read is of the version that was listed. The digest is of all that has been read. */
 async function openStored(
   store: Store,
   { key, size, version }: StoredObject,
   path: string,
-  hash: Hash,
-): Promise<[InputFile, Uint8Array]> {
+): Promise<{ file: InputFile; head: Uint8Array; digest(): Promise<string> }> {
   const place = { location: store.locate(key), path, isPart: key !== "" };
-  const read = async (start: number, end: number): Promise<Uint8Array> => {
-    const bytes = await store.read(key, { start, end: Math.min(end, size), version });
-    hash.update(bytes);
+  const hash = createHash("sha256");
+  const head = await store.read(key, { end: size > READ_BYTES ? 8 : size, version });
+  if (size <= READ_BYTES)
+    return { file: inMemory(place, head), head, digest: async () => hash.update(head).digest("hex") };
+  // Parquet is decoded as fast as it can be hashed, so its ranges are hashed one by one on other threads.
+  const ranges: Promise<ArrayBuffer>[] = [];
+  const read: InputFile["read"] = async (start, end, room) => {
+    const bytes = await store.read(key, { start, end: Math.min(end, size), version, room });
+    await ranges.at(-RANGES_AT_ONCE);
+    if (isParquet(head)) ranges.push(subtle.digest("SHA-256", bytes));
+    else hash.update(bytes);
     return bytes;
   };
-  if (size > READ_BYTES) return [{ ...place, size, read }, await store.read(key, { end: 8, version })];
-  const bytes = await read(0, size);
-  return [inMemory(place, bytes), bytes];
+  const digest = async (): Promise<string> => {
+    for (const range of ranges) hash.update(new Uint8Array(await range));
+    return hash.digest("hex");
+  };
+  return { file: { ...place, size, read }, head, digest };
 }
 
 /** The first bytes decide the format, whatever the file is called. Each format's library is loaded on first use. */
@@ -94,7 +107,7 @@ async function visitFile(
       for (const { key, bytes } of dataFiles(members, ledger)) {
         await open({ location: `${location} (${key})`, path: key, isPart: true }, bytes);
       }
-    } else if (magic.startsWith("PAR1")) {
+    } else if (isParquet(head)) {
       await visit(await (await import("./formats/parquet.js")).openParquet(file), file);
     } else if (magic === "ARROW1" || magic.startsWith("\xff\xff\xff\xff")) {
       await visit(await (await import("./formats/arrow-ipc.js")).openArrow(file), file);
@@ -104,6 +117,10 @@ async function visitFile(
   } catch (error) {
     if (error instanceof FactorfoldError) throw error;
     const reason = messageOf(error).slice(0, 200);
+    if (error instanceof RangeError && /allocat|Memory\.grow/i.test(reason)) {
+      const fix = "Give it more, or use fewer dates, assets or columns";
+      throw new InputError(`${location} needs more memory than this process may have. ${fix}.`, { cause: error });
+    }
     throw new InputError(`${location} is damaged or incomplete (${reason}). Write or copy it again.`, { cause: error });
   }
 }
@@ -121,10 +138,13 @@ export async function visitFrames(
   const bytes = objects.reduce((total, { size }) => total + size, 0);
   checkLimit(ledger.location, "bytes", bytes);
   const digests = await mapConcurrently(objects, FILES_AT_ONCE, async (object) => {
-    const hash = createHash("sha256");
-    const [file, head] = await openStored(store, object, object.key || ledger.location.replace(/.*[/\\]/, ""), hash);
+    const { file, head, digest } = await openStored(
+      store,
+      object,
+      object.key || ledger.location.replace(/.*[/\\]/, ""),
+    );
     await visitFile(file, head, hints, ledger, visit);
-    return hash.digest("hex");
+    return digest();
   });
   // In a folder, paths are content: they can hold the asset or the date.
   const listing = objects.map(({ key }, index) => `${digests[index]}  ${key}\n`).join("");

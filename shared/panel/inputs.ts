@@ -1,12 +1,22 @@
 import type { Panel, Series } from "./panel.js";
+import type { Records } from "./records.js";
 
-/** Values by asset that change now and then, such as market caps, as they were known on each row of the panel. */
-export interface Snapshots {
-  fields: string[];
+/** Values by asset that change now and then. A snapshot is a row of their file. */
+interface Snapshots {
   /** For each row of the panel, the last snapshot known at that row's close; -1 before the first. */
   ofRow: Int32Array;
-  /** `[field][asset of the panel]`, indexed by snapshot. A gap holds the value before it, as does all after the end. */
-  series: Series[][];
+}
+
+export interface Caps extends Snapshots {
+  /** For each asset of the panel, by snapshot. A gap holds the value before it, as does all after the end. */
+  series: Series[];
+}
+
+export interface Characteristics extends Snapshots {
+  fields: string[];
+  records: Records;
+  /** Of each asset of the panel among those of the records, or -1. */
+  positions: number[];
 }
 
 /** Known factors on the rows of the panel. */
@@ -52,9 +62,9 @@ export interface Account {
 export interface Inputs {
   /** Final simple returns: cut to `from` and `to`, without stray rows or empty assets, less the risk-free rate. */
   panel: Panel;
-  caps?: Snapshots;
+  caps?: Caps;
   /** Raw values, with the reporting lag already applied to `ofRow`. */
-  characteristics?: Snapshots;
+  characteristics?: Characteristics;
   reference?: Reference;
   /** Asset to label. */
   groups?: Map<string, string>;

@@ -2,15 +2,18 @@ import { createHash } from "node:crypto";
 import type { Table } from "apache-arrow";
 import { InputError } from "../errors.js";
 import { isMonthly, monthOf, spacingOf } from "./calendar.js";
+import { inDateRuns } from "./date-runs.js";
 import { stemOf } from "./files.js";
-import type { Account, InputOptions, Inputs, Omission, Source } from "./inputs.js";
+import type { Account, Characteristics, InputOptions, Inputs, Omission, Source } from "./inputs.js";
 import { accountOf, Ledger, quoted } from "./ledger.js";
 import { DAY, formatTime, type Panel } from "./panel.js";
 import { readLabels } from "./read-labels.js";
-import { PanelBuilder, type Request, readPanel, readSource } from "./read-source.js";
+import { type Gathered, Gatherer, gather, panelsOf, type Request, readPanel } from "./read-source.js";
+import { Records } from "./records.js";
 import { toReturns } from "./returns.js";
 import { keepRows } from "./rows.js";
-import { isRiskFree, keepColumns, subtractRiskFree, toReference, toSnapshots } from "./side-files.js";
+import { isRiskFree, keepColumns, lineUp, subtractRiskFree, toCaps, toReference } from "./side-files.js";
+import { StripMaker } from "./strips.js";
 import { checkPrices, fromPercent, reviewReturns, toDecimals } from "./units.js";
 
 type ReadOptions = Pick<InputOptions, "dateColumn" | "assetColumn" | "dateFormat" | "to">;
@@ -40,10 +43,19 @@ function checkRows({ times }: Panel, { from, to }: Pick<InputOptions, "from" | "
 }
 
 /** The single field of a wide file takes the file's name. */
-async function readNamedFields(request: Request, ledger: Ledger): Promise<Map<string, Panel>> {
-  const fields = await readSource(request, ledger);
-  const wide = fields.get("");
-  return wide && fields.size === 1 ? new Map([[stemOf(ledger.location.replace(/[/\\]+$/, "")), wide]]) : fields;
+function namesOf({ fields }: Gathered<unknown>, { location }: Ledger): string[] {
+  return fields.has("") && fields.size === 1 ? [stemOf(location.replace(/[/\\]+$/, ""))] : [...fields.keys()];
+}
+
+async function readCharacteristics(
+  request: Request,
+  panel: Panel,
+  lag: number,
+  ledger: Ledger,
+): Promise<Characteristics> {
+  const gathered = await gather(request, ledger, inDateRuns);
+  const records = new Records([...gathered.fields.values()], gathered.axes, ledger);
+  return { fields: namesOf(gathered, ledger), records, ...lineUp(records, panel, lag, ledger) };
 }
 
 /** Cleans the panel, then reads each side file and lines it up. */
@@ -87,12 +99,11 @@ async function complete(raw: Panel, options: TableOptions, panelLedger: Ledger):
   }
   if (options.caps) {
     const ledger = open("caps");
-    inputs.caps = toSnapshots(new Map([["cap", await readPanel(request("caps"), ledger)]]), panel, 0, ledger);
+    inputs.caps = toCaps(await readPanel(request("caps"), ledger), panel, ledger);
   }
   if (options.characteristics) {
-    const ledger = open("characteristics");
-    const fields = await readNamedFields(request("fields"), ledger);
-    inputs.characteristics = toSnapshots(fields, panel, options.characteristicsLag ?? 0, ledger);
+    const lag = options.characteristicsLag ?? 0;
+    inputs.characteristics = await readCharacteristics(request("fields"), panel, lag, open("characteristics"));
   }
   if (options.groups) inputs.groups = await readLabels(panel.assets, true, options.assetColumn, open("groups"));
   if (options.breakpointAssets) {
@@ -113,14 +124,18 @@ export async function inputsFromArrow(table: Table, options: TableOptions): Prom
   const { arrowFrame } = await import("./formats/arrow.js");
   const location = "The Arrow table";
   const ledger = new Ledger("panel", location);
-  const builder = new PanelBuilder(panelRequest(options), ledger);
-  await builder.add(arrowFrame(table.schema, table.batches, table.numRows), { location, path: "table", isPart: false });
-  const [raw] = builder.finish().values();
+  const gatherer = new Gatherer(panelRequest(options), ledger, new StripMaker());
+  await gatherer.add(arrowFrame(table.schema, table.batches, table.numRows), {
+    location,
+    path: "table",
+    isPart: false,
+  });
+  const [raw] = panelsOf(gatherer.finish(), ledger);
   const hash = createHash("sha256").update(raw.times).update(JSON.stringify(raw.assets));
   for (const { first, values } of raw.series) hash.update(`${first}+${values.length}`).update(values);
   const bytes = table.data.reduce((total, { byteLength }) => total + byteLength, 0);
   const digest = `sha256:${hash.digest("hex")}`;
-  ledger.source = { option: "panel", location, files: 0, bytes, digest, reading: builder.reading };
+  ledger.source = { option: "panel", location, files: 0, bytes, digest, reading: gatherer.reading };
   return complete(raw, options, ledger);
 }
 
@@ -135,7 +150,9 @@ export interface Fields {
 /** A panel for each numeric column of a long file, or the one panel of a wide file, named after the file. */
 export async function readFields(location: string, options: ReadOptions & { option?: string } = {}): Promise<Fields> {
   const ledger = new Ledger(options.option ?? "predictions", location);
-  const fields = await readNamedFields(sideRequest(options, "fields"), ledger);
+  const gathered = await gather(sideRequest(options, "fields"), ledger, new StripMaker());
+  const panels = panelsOf(gathered, ledger);
+  const fields = new Map(namesOf(gathered, ledger).map((name, at) => [name, panels[at]]));
   return { fields, source: ledger.source as Source, omissions: ledger.omissions, warnings: ledger.warnings };
 }
 

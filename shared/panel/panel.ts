@@ -23,6 +23,14 @@ export function valueAt({ first, values }: Series, row: number): number {
   return row >= first && row < first + values.length ? values[row - first] : NaN;
 }
 
+/** Whether it has a value from row `start` up to `end`. */
+export function hasValue({ first, values }: Series, start: number, end: number): boolean {
+  for (let i = Math.max(0, start - first); i < Math.min(values.length, end - first); i++) {
+    if (!Number.isNaN(values[i])) return true;
+  }
+  return false;
+}
+
 /** A view of what the series has from row `start` up to `end`, with `first` counted from `start`. */
 export function within({ first, values }: Series, start: number, end: number): Series {
   const held = values.subarray(Math.max(0, start - first), Math.max(0, end - first));

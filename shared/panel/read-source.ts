@@ -1,5 +1,5 @@
 import { assemble } from "./assemble.js";
-import { axesOf } from "./axes.js";
+import { type Axes, axesOf } from "./axes.js";
 import { DateReader } from "./dates.js";
 import { type Place, visitFrames } from "./files.js";
 import { type Batch, Dictionary, type Frame, type Key } from "./formats/frame.js";
@@ -8,7 +8,7 @@ import { findLayout, type Wanted } from "./layout.js";
 import type { Ledger } from "./ledger.js";
 import { checkLimit } from "./limits.js";
 import type { Panel } from "./panel.js";
-import { type Strip, StripMaker } from "./strips.js";
+import { type Maker, type Runs, type Strip, StripMaker } from "./strips.js";
 
 export interface Request extends Wanted {
   dateFormat?: string;
@@ -18,14 +18,30 @@ export interface Request extends Wanted {
   until: number;
 }
 
-/** Gathers the frames of one input option, which may differ in format and layout, into panels. */
-export class PanelBuilder {
+/** Hands out so many values in all. In small pieces, every 64 MB of them would have V8 collect all of its garbage. */
+function inOnePiece(total: number): (length: number) => Float64Array {
+  let all: Float64Array | undefined;
+  let end = 0;
+  return (length) => {
+    all ??= new Float64Array(total);
+    end += length;
+    return all.subarray(end - length, end);
+  };
+}
+
+export interface Gathered<Keys> {
+  axes: Axes;
+  /** In order of name. The one field of a wide file is `""`. */
+  fields: Map<string, Strip<Keys>[]>;
+}
+
+/** Gathers the cells of one input option, whose frames may differ in format and layout. */
+export class Gatherer<Keys> {
   readonly dateReader: DateReader;
   private readonly dates: Dictionary;
   private readonly assets: Dictionary;
   /** By field. */
-  private readonly strips = new Map<string, Strip[]>();
-  private readonly maker = new StripMaker();
+  private readonly strips = new Map<string, Strip<Keys>[]>();
   private readonly readings = new Set<string>();
   private readonly unused = new Set<string>();
   private cells = 0;
@@ -33,6 +49,7 @@ export class PanelBuilder {
   constructor(
     private readonly request: Request,
     private readonly ledger: Ledger,
+    private readonly maker: Maker<Keys>,
   ) {
     this.dateReader = new DateReader(request.dateFormat);
     this.dates = new Dictionary(ledger.location, "rows");
@@ -59,18 +76,18 @@ export class PanelBuilder {
     for (const { index } of values) {
       if (shape === "wide" && frame.columns[index].kind === "text") numbers.doubtful.set(index, undefined);
     }
-    const strips = values.map((): Strip[] => []);
+    const strips = values.map((): Strip<Keys>[] => []);
     const receive = (batch: Batch): void => {
       if (frame.length === undefined) count(batch.length);
       const dates =
         date.fixed === undefined ? batch.keys[0] : new Int32Array(batch.length).fill(this.dates.code(date.fixed));
-      const made =
-        asset?.index === undefined
-          ? this.maker.ofSeries(dates, batch.values, batch.length === frame.length)
-          : this.maker.ofRecords(dates, batch.keys[keys.length - 1], batch.values);
+      const assets = asset?.index === undefined ? undefined : batch.keys[keys.length - 1];
+      const made = this.maker.make({ dates, assets }, batch.values, batch.length === frame.length);
       for (const [slot, more] of made.entries()) strips[slot].push(...more);
     };
-    await frame.scan({ keys, values: values.map(({ index }) => index), numbers }, receive, ledger);
+    const isKeptWhole = this.maker.keepsColumns && shape === "long" && frame.length !== undefined;
+    const allocate = isKeptWhole ? inOnePiece((frame.length ?? 0) * values.length) : undefined;
+    await frame.scan({ keys, values: values.map(({ index }) => index), numbers, allocate }, receive, ledger);
 
     values.forEach(({ index, field, asset: name = asset?.fixed }, slot) => {
       const key = request.holds === "fields" ? field : "value";
@@ -89,8 +106,7 @@ export class PanelBuilder {
     return [...this.readings].sort().join(" | ");
   }
 
-  /** By field, in order of name. The panels share their rows and assets, some of which may be empty. */
-  finish(): Map<string, Panel> {
+  finish(): Gathered<Keys> {
     const { ledger } = this;
     for (const name of this.unused) ledger.omit("unused_columns", name);
     const axes = axesOf(
@@ -100,22 +116,25 @@ export class PanelBuilder {
       ledger,
     );
     if (this.dates.labels.length === 0) ledger.refuse("has a header but no rows.");
-    const fields = [...this.strips].sort(([a], [b]) => (a < b ? -1 : 1));
-    return new Map(fields.map(([field, strips]) => [field, assemble(strips.splice(0), axes, ledger)]));
+    return { axes, fields: new Map([...this.strips].sort(([a], [b]) => (a < b ? -1 : 1))) };
   }
 }
 
-/** The one reader of dated files: a panel for each field at the ledger's location. */
-export async function readSource(request: Request, ledger: Ledger): Promise<Map<string, Panel>> {
-  const builder = new PanelBuilder(request, ledger);
-  const hints = { dates: builder.dateReader, dateColumn: request.dateColumn };
-  const read = await visitFrames(ledger, hints, (frame, file) => builder.add(frame, file));
-  ledger.source = { option: ledger.option, location: ledger.location, ...read, reading: builder.reading };
-  return builder.finish();
+/** The one reader of dated files: all that is at the ledger's location. */
+export async function gather<Keys>(request: Request, ledger: Ledger, maker: Maker<Keys>): Promise<Gathered<Keys>> {
+  const gatherer = new Gatherer(request, ledger, maker);
+  const hints = { dates: gatherer.dateReader, dateColumn: request.dateColumn };
+  const read = await visitFrames(ledger, hints, (frame, file) => gatherer.add(frame, file));
+  ledger.source = { option: ledger.option, location: ledger.location, ...read, reading: gatherer.reading };
+  return gatherer.finish();
+}
+
+/** One for each field. They share their rows and assets, some of which may be empty. */
+export function panelsOf({ axes, fields }: Gathered<Runs>, ledger: Ledger): Panel[] {
+  return [...fields.values()].map((strips) => assemble(strips.splice(0), axes, ledger));
 }
 
 /** For a request of one field. */
 export async function readPanel(request: Request, ledger: Ledger): Promise<Panel> {
-  const [panel] = (await readSource(request, ledger)).values();
-  return panel;
+  return panelsOf(await gather(request, ledger, new StripMaker()), ledger)[0];
 }

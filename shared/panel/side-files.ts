@@ -1,5 +1,5 @@
 import { dayOf, describeSpacing, isDaily, isMonthly, monthOf, spacingOf } from "./calendar.js";
-import type { Reference, Snapshots } from "./inputs.js";
+import type { Caps, Reference } from "./inputs.js";
 import { type Ledger, quoted } from "./ledger.js";
 import { plainName } from "./names.js";
 import { DAY, formatTime, type Panel, type Series, trimmed, valueAt } from "./panel.js";
@@ -9,12 +9,14 @@ import { countValues, keepRows } from "./rows.js";
 /** A risk-free rate that would earn more than this in a year is in another unit. */
 const MAX_YEARLY_RATE = 0.6;
 
-function spanOf({ times, intraday }: Panel): string {
+type Axes = Omit<Panel, "series">;
+
+function spanOf({ times, intraday }: Axes): string {
   if (times.length === 0) return "nothing up to --to";
   return `${formatTime(times[0], intraday)} to ${formatTime(times[times.length - 1], intraday)}`;
 }
 
-function refuseDates(file: Panel, panel: Panel, ledger: Ledger): never {
+function refuseDates(file: Axes, panel: Panel, ledger: Ledger): never {
   return ledger.refuse(
     `has no date that the panel can use: it covers ${spanOf(file)}, and the panel ${spanOf(panel)}.`,
   );
@@ -39,7 +41,7 @@ export function matchAssets(assets: string[], names: string[], ledger: Ledger, e
 }
 
 /** When each snapshot was known. A month's value dated by its first day, or first trading day, is its last day's. */
-function knownTimes({ times }: Panel): Float64Array {
+function knownTimes({ times }: Axes): Float64Array {
   const latestStart = times.length > 1 ? 4 : 1;
   let isStartDated = true;
   return times.map((time, row) => {
@@ -54,9 +56,13 @@ function forwardFilled({ first, values }: Series): Series {
   return { first, values };
 }
 
-/** Lines up panels that share their rows and assets with the panel of returns. */
-export function toSnapshots(fields: Map<string, Panel>, panel: Panel, lagDays: number, ledger: Ledger): Snapshots {
-  const [file] = fields.values();
+/** For each asset of the panel its position in a file, and for each row the last of the file's that it knows; or -1. */
+export function lineUp(
+  file: Axes,
+  panel: Panel,
+  lagDays: number,
+  ledger: Ledger,
+): { positions: number[]; ofRow: Int32Array } {
   if (file.times.length === 0) refuseDates(file, panel, ledger);
   const positions = matchAssets(panel.assets, file.assets, ledger);
   const spacing = spacingOf(panel.times);
@@ -76,11 +82,13 @@ export function toSnapshots(fields: Map<string, Panel>, panel: Panel, lagDays: n
   const age = Math.floor((panel.times[panel.times.length - 1] - known[last]) / DAY);
   if (age > 550)
     ledger.warnings.push(`${ledger.location} ends ${age} days before the panel. Its last values stand for the rest.`);
+  return { positions, ofRow };
+}
+
+export function toCaps(file: Panel, panel: Panel, ledger: Ledger): Caps {
+  const { positions, ofRow } = lineUp(file, panel, 0, ledger);
   const none = trimmed(new Float64Array(0));
-  const series = [...fields.values()].map(({ series }) =>
-    positions.map((at) => (at < 0 ? none : forwardFilled(series[at]))),
-  );
-  return { fields: [...fields.keys()], ofRow, series };
+  return { ofRow, series: positions.map((at) => (at < 0 ? none : forwardFilled(file.series[at]))) };
 }
 
 /** A file's returns on the rows of the panel. Those on the panel's stray rows compound as the panel's own do. */

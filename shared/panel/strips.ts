@@ -1,19 +1,35 @@
-import { indexesOf, scoped, vectorOf } from "../linalg/arena.js";
+import { allocate, type Indexes, indexesOf, scoped, type Vector, vectorOf } from "../linalg/arena.js";
 import { filled, pick } from "../linalg/elements.js";
 import { type Series, within } from "./panel.js";
 
-/** Cells of one column, as runs of one asset on consecutive codes of dates. */
-export interface Strip {
-  /** The asset's code, the first date's code and the length of each run. Columns of a batch share them. */
-  runs: Int32Array;
-  /** In place of the runs' own, if the column has one asset. */
+/** Cells of one column. */
+export interface Strip<Keys = Runs> {
+  /** Whose they are, and when. Columns of a batch share them. */
+  keys: Keys;
+  /** The asset's code, in place of those in the keys, if the column has one asset. */
   asset?: number;
-  /** `first` counts from the start of the first run. */
+  /** `first` counts from the start of the keys. */
   cells: Series;
 }
 
+/** The codes of each record's date and, unless each column has one asset, of its asset. */
+export interface RecordKeys {
+  dates: Int32Array;
+  assets?: Int32Array;
+}
+
+export interface Maker<Keys> {
+  /** Whether its strips of a long file stay in the memory that the columns came in. */
+  keepsColumns?: boolean;
+  /** The strips of each column of a batch. `isAll` says that no other batch follows. */
+  make(keys: RecordKeys, columns: Series[], isAll: boolean): Strip<Keys>[][];
+}
+
+/** Runs of one asset on consecutive codes of dates: the asset's code, the first date's code and the length of each. */
+export type Runs = Int32Array;
+
 /** Few enough to be put in order within the processor's cache. */
-const BLOCK_RECORDS = 2 ** 18;
+export const BLOCK_RECORDS = 2 ** 18;
 /** Fewer values do not repay memory of their own. */
 const OWN_MEMORY = 2 ** 13;
 
@@ -34,22 +50,34 @@ export function takeCells({ cells: { first, values } }: Strip): Series {
   return { first, values: taken };
 }
 
+/** The cells of a block of records, in another order. */
+export function reordered({ first, values }: Series, order: Indexes): Vector {
+  const block = allocate(order.length);
+  if (values.length < block.length) filled(block.length, NaN, block);
+  block.set(values, first);
+  return pick(block, order);
+}
+
 /** Turns batches of records into strips, which need no date and no asset for each value. */
-export class StripMaker {
+export class StripMaker implements Maker<Runs> {
   /** For each asset's code, where its last run is in a table. Entries may be left from another table. */
   private readonly latest: number[] = [];
 
-  /** A strip for each column, where each has one asset. `isAll` says that no other batch follows. */
-  ofSeries(dates: Int32Array, columns: Series[], isAll: boolean): Strip[][] {
+  make({ dates, assets }: RecordKeys, columns: Series[], isAll: boolean): Strip[][] {
+    return assets ? this.ofRecords(dates, assets, columns) : this.ofSeries(dates, columns, isAll);
+  }
+
+  /** Where each column has one asset. */
+  private ofSeries(dates: Int32Array, columns: Series[], isAll: boolean): Strip[][] {
     const { runs } = this.findRuns(dates);
     return columns.map(({ first, values }) => {
       const cells = { first, values: isAll || values.length < OWN_MEMORY ? values : releasable(values) };
-      return values.length > 0 ? [{ runs, cells }] : [];
+      return values.length > 0 ? [{ keys: runs, cells }] : [];
     });
   }
 
-  /** The strips of each column, where each record names its asset. */
-  ofRecords(dates: Int32Array, assets: Int32Array, columns: Series[]): Strip[][] {
+  /** Where each record names its asset. */
+  private ofRecords(dates: Int32Array, assets: Int32Array, columns: Series[]): Strip[][] {
     const strips = columns.map((): Strip[] => []);
     for (let from = 0; from < dates.length; from += BLOCK_RECORDS) {
       const to = Math.min(dates.length, from + BLOCK_RECORDS);
@@ -57,13 +85,10 @@ export class StripMaker {
       scoped(() => {
         const order = indexesOf(orderOf(runs, runOf));
         columns.forEach((cells, column) => {
-          const { first, values } = within(cells, from, to);
-          if (values.length === 0) return;
-          scoped(() => {
-            const block = filled(to - from, NaN);
-            block.set(values, first);
-            strips[column].push({ runs, cells: { first: 0, values: releasable(pick(block, order)) } });
-          });
+          const block = within(cells, from, to);
+          if (block.values.length === 0) return;
+          const values = scoped(() => releasable(reordered(block, order)));
+          strips[column].push({ keys: runs, cells: { first: 0, values } });
         });
       });
     }

@@ -3,6 +3,7 @@ import fs, { type Stats } from "node:fs";
 import { copyFile, rmdir, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { uncleared } from "../bytes.js";
 import { ChangedObjectError, MissingObjectError, StorageError } from "../errors.js";
 import type { ReadOptions, Store, StoredObject } from "./store.js";
 
@@ -40,19 +41,20 @@ export class FolderStore implements Store {
     return stats?.isFile() ? { key, size: stats.size, version: versionOf(stats), modified: stats.mtimeMs } : undefined;
   }
 
-  async read(key: string, { start = 0, end = Infinity, version }: ReadOptions = {}): Promise<Uint8Array> {
+  async read(key: string, { start = 0, end = Infinity, version, room }: ReadOptions = {}): Promise<Uint8Array> {
     await nextTurn();
     const file = this.orMissing(key, () => fs.openSync(this.locate(key), "r"));
     if (file === undefined) throw new MissingObjectError(this.locate(key));
     try {
-      const bytes = Buffer.allocUnsafeSlow(Math.max(0, Math.min(end, fs.fstatSync(file).size) - start));
+      const length = Math.max(0, Math.min(end, fs.fstatSync(file).size) - start);
+      const bytes = room && room.length >= length ? room.subarray(0, length) : uncleared(length);
       for (let filled = 0; filled < bytes.length; ) {
         const count = fs.readSync(file, bytes, filled, Math.min(READ_BYTES, bytes.length - filled), start + filled);
         if (count === 0) throw new ChangedObjectError(this.locate(key));
         filled += count;
       }
       if (version && version !== versionOf(fs.fstatSync(file))) throw new ChangedObjectError(this.locate(key));
-      return new Uint8Array(bytes.buffer);
+      return bytes;
     } catch (error) {
       throw this.explain("read", key, error);
     } finally {

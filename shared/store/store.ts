@@ -16,6 +16,8 @@ export interface ReadOptions {
   end?: number;
   /** From `stat` or `list`. The read gives bytes of that version or throws `ChangedObjectError`. */
   version?: string;
+  /** Memory in which the store may put the bytes, if they fit, instead of taking more. */
+  room?: Uint8Array;
 }
 
 /**
@@ -27,7 +29,7 @@ export interface Store {
   locate(key: string): string;
   /** Undefined if there is no such object. A folder is not an object. */
   stat(key: string): Promise<StoredObject | undefined>;
-  /** The caller owns the bytes and their buffer. Throws `MissingObjectError` if there is no such object. */
+  /** The caller owns the bytes and their buffer, which may be that of `room`. Throws `MissingObjectError` if there is no such object. */
   read(key: string, options?: ReadOptions): Promise<Uint8Array>;
   /** Atomic: readers see the old object or the whole new one. If `body` throws, nothing changes. */
   write(key: string, body: Uint8Array | AsyncIterable<Uint8Array>): Promise<void>;

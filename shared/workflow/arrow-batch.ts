@@ -14,7 +14,8 @@ import {
 } from "apache-arrow";
 import type { Column, ColumnType } from "../columns.js";
 import { indexesOf, scoped, vectorOf } from "../linalg/arena.js";
-import { concatenateSlices, sum } from "../linalg/elements.js";
+import { sum } from "../linalg/elements.js";
+import { concatenateSlices } from "../linalg/slices.js";
 import { DAY } from "../panel/panel.js";
 
 function bitsWhere(values: Float64Array, test: (value: number) => boolean): Uint8Array {

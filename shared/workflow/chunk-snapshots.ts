@@ -1,26 +1,11 @@
 // A chunk holds the distinct snapshots of side values that its rows use, and which of them each row uses.
-import { scoped } from "../linalg/arena.js";
+import { allocateIndexes, type Indexes, scoped, vectorOf } from "../linalg/arena.js";
 import { Dense } from "../linalg/dense.js";
-import { filled } from "../linalg/elements.js";
+import { packIndexes, pick } from "../linalg/elements.js";
 import { placesInRows } from "../linalg/ordering.js";
-import type { Snapshots } from "../panel/inputs.js";
-import type { Series } from "../panel/panel.js";
-
-/** `snapshots × assets` of one field. */
-function valuesOf(field: Series[], assets: number[], used: Int32Array): Dense {
-  const width = assets.length;
-  const out = new Dense(used.length, width, filled(used.length * width, NaN));
-  const { values } = out;
-  for (let column = 0; column < width; column++) {
-    const { first, values: known } = field[assets[column]];
-    const last = known.length - 1;
-    for (let s = 0; s < used.length; s++) {
-      const offset = Math.min(used[s] - first, last);
-      if (offset >= 0) values[s * width + column] = known[offset];
-    }
-  }
-  return out;
-}
+import { RECENT_ROWS } from "../models/universe.js";
+import type { Caps, Characteristics } from "../panel/inputs.js";
+import { hasValue, type Panel } from "../panel/panel.js";
 
 /** The snapshots that some rows use, and each row's position among them. */
 export function usedBy(ofRow: Int32Array): [used: Int32Array, positions: Float64Array] {
@@ -29,22 +14,88 @@ export function usedBy(ofRow: Int32Array): [used: Int32Array, positions: Float64
 }
 
 /** `snapshots × assets`. */
-export function cutCaps({ series }: Snapshots, assets: number[], used: Int32Array): Float64Array {
-  return scoped(() => valuesOf(series[0], assets, used).values.slice());
+export function cutCaps({ series }: Caps, assets: number[], used: Int32Array): Float64Array {
+  const width = assets.length;
+  const caps = new Float64Array(used.length * width).fill(NaN);
+  for (let column = 0; column < width; column++) {
+    const { first, values } = series[assets[column]];
+    const last = values.length - 1;
+    for (let s = 0; s < used.length; s++) {
+      const offset = Math.min(used[s] - first, last);
+      if (offset >= 0) caps[s * width + column] = values[offset];
+    }
+  }
+  return caps;
 }
 
+type Places = Uint16Array | Uint32Array;
+
 /**
- * `fields × snapshots × assets`. Only the order of a characteristic matters, so it is sorted here and not by every task
- * that reads it, and takes a quarter of the space.
+ * Only the order of a characteristic matters, so it is sorted here and not by every task that reads it, and takes a
+ * quarter of the space. This goes through the file's rows once for all chunks, if they are asked for in order.
  */
-export function cutCharacteristics(
-  { series }: Snapshots,
-  assets: number[],
-  used: Int32Array,
-): Uint16Array | Uint32Array {
-  const size = used.length * assets.length;
-  const places = new (assets.length < 2 ** 16 ? Uint16Array : Uint32Array)(series.length * size);
-  for (const [index, field] of series.entries())
-    scoped(() => places.set(placesInRows(valuesOf(field, assets, used)), index * size));
-  return places;
+export class CharacteristicSorter {
+  /** `fields × stride`: the last value of each asset of the file, and then a gap. */
+  private readonly latest: Float64Array;
+  private readonly stride: number;
+  /** How many rows of the file are in `latest`. */
+  private taken = 0;
+  /** By first row, while they take less memory than the file's values. */
+  private readonly kept = new Map<number, Places>();
+  private keptBytes = 0;
+
+  constructor(
+    private readonly source: Characteristics,
+    private readonly panel: Panel,
+  ) {
+    this.stride = source.records.assets.length + 1;
+    this.latest = new Float64Array(source.fields.length * this.stride).fill(NaN);
+  }
+
+  /** `snapshots × fields × assets`, as `placesInRows` gives them. */
+  cut(assets: number[], start: number, end: number): Places {
+    const places = this.kept.get(start) ?? scoped(() => this.sort(assets, start, end));
+    if (!this.kept.has(start) && this.keptBytes + places.byteLength <= this.source.records.bytes) {
+      this.kept.set(start, places);
+      this.keptBytes += places.byteLength;
+    }
+    return places;
+  }
+
+  private sort(assets: number[], start: number, end: number): Places {
+    const { fields, ofRow, records } = this.source;
+    if (ofRow[start] + 1 < this.taken) {
+      this.latest.fill(NaN);
+      this.taken = 0;
+    }
+    const [used] = usedBy(ofRow.subarray(start, end));
+    const latest = new Dense(fields.length, this.stride, vectorOf(this.latest));
+    const values = new Dense(fields.length, assets.length);
+    const [rows, size] = [fields.map((_, field) => values.row(field)), values.values.length];
+    const places = new (assets.length <= 2 ** 15 ? Uint16Array : Uint32Array)(used.length * size);
+    let to = start;
+    used.forEach((snapshot, s) => {
+      const from = to;
+      while (to < end && ofRow[to] === snapshot) to++;
+      while (this.taken <= snapshot) records.update(this.taken++, latest);
+      scoped(() => {
+        const sources = this.sourcesOf(assets, from, to);
+        for (const [field, row] of rows.entries()) pick(latest.values, sources, field * this.stride, row);
+        packIndexes(placesInRows(values), places.subarray(s * size));
+      });
+    });
+    this.latest.set(latest.values);
+    return places;
+  }
+
+  /** Where each asset is in `latest`. One that none of these rows can rank is a gap, which spares tasks a recount. */
+  private sourcesOf(assets: number[], from: number, to: number): Indexes {
+    const [sources, { series }, { positions }] = [allocateIndexes(assets.length), this.panel, this.source];
+    for (let column = 0; column < assets.length; column++) {
+      const asset = assets[column];
+      const isRanked = positions[asset] >= 0 && hasValue(series[asset], from + 1 - RECENT_ROWS, to);
+      sources[column] = isRanked ? positions[asset] : this.stride - 1;
+    }
+    return sources;
+  }
 }

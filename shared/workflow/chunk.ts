@@ -3,19 +3,12 @@ import { Dense } from "../linalg/dense.js";
 import { canonical, filled } from "../linalg/elements.js";
 import { RECENT_ROWS } from "../models/universe.js";
 import type { Inputs } from "../panel/inputs.js";
-import { type Series, within } from "../panel/panel.js";
-import { cutCaps, cutCharacteristics, usedBy } from "./chunk-snapshots.js";
+import { hasValue, type Series, within } from "../panel/panel.js";
+import { CharacteristicSorter, cutCaps, usedBy } from "./chunk-snapshots.js";
 import type { Piece } from "./piece.js";
 
 /** Consecutive rows of the inputs. It names its own assets, so it does not change when another lists or leaves. */
 export type Chunk = Piece<{ assets: string[]; breakpoints?: string[]; characteristics?: string[] }>;
-
-function hasValue({ first, values }: Series, start: number, end: number): boolean {
-  for (let i = Math.max(0, start - first); i < Math.min(values.length, end - first); i++) {
-    if (!Number.isNaN(values[i])) return true;
-  }
-  return false;
-}
 
 /** `rows × series`. */
 function cutReturns(series: Series[], start: number, end: number): Float64Array {
@@ -29,8 +22,8 @@ function cutReturns(series: Series[], start: number, end: number): Float64Array 
   return canonical(byAsset.transpose().values, byAsset.values).slice();
 }
 
-export function cutChunk(inputs: Inputs, start: number, end: number): Chunk {
-  const { panel, reference, breakpointAssets } = inputs;
+function cutChunk(inputs: Inputs, start: number, end: number, sorter?: CharacteristicSorter): Chunk {
+  const { panel, reference, breakpointAssets, caps, characteristics } = inputs;
   // An asset stays in the universe for a few rows after its last value, and needs its cap on them.
   const alive: number[] = [];
   for (let asset = 0; asset < panel.series.length; asset++) {
@@ -46,16 +39,33 @@ export function cutChunk(inputs: Inputs, start: number, end: number): Chunk {
     const at = (_: unknown, i: number): number => reference.returns[i % count][start + Math.floor(i / count)];
     chunk.arrays.reference = Float64Array.from({ length: (end - start) * count }, at);
   }
-  for (const [side, cut] of [
-    ["caps", cutCaps],
-    ["characteristics", cutCharacteristics],
-  ] as const) {
-    const snapshots = inputs[side];
-    if (!snapshots) continue;
-    const [used, positions] = usedBy(snapshots.ofRow.subarray(start, end));
-    chunk.arrays[side] = cut(snapshots, alive, used);
-    chunk.arrays[`${side}OfRow`] = positions;
+  if (caps) {
+    const [used, positions] = usedBy(caps.ofRow.subarray(start, end));
+    chunk.arrays.caps = cutCaps(caps, alive, used);
+    chunk.arrays.capsOfRow = positions;
   }
-  chunk.header.characteristics = inputs.characteristics?.fields;
+  if (characteristics && sorter) {
+    chunk.header.characteristics = characteristics.fields;
+    chunk.arrays.characteristics = sorter.cut(alive, start, end);
+    chunk.arrays.characteristicsOfRow = usedBy(characteristics.ofRow.subarray(start, end))[1];
+  }
   return chunk;
+}
+
+/** Chunks are cut once for their names and again to be stored, but for those with the first so many bytes of returns. */
+const KEPT_BYTES = 2 ** 24;
+
+/** Gives the chunks of so many rows each, by number. It is fastest when they are asked for in order. */
+export function chunkCutter(inputs: Inputs, rows: number): (index: number) => Chunk {
+  const { panel, characteristics } = inputs;
+  const sorter = characteristics && new CharacteristicSorter(characteristics, panel);
+  const kept: Chunk[] = [];
+  let bytes = 0;
+  return (index) => {
+    if (kept[index]) return kept[index];
+    const chunk = cutChunk(inputs, index * rows, Math.min(panel.times.length, (index + 1) * rows), sorter);
+    bytes += chunk.arrays.returns.byteLength;
+    if (bytes <= KEPT_BYTES) kept[index] = chunk;
+    return chunk;
+  };
 }

@@ -1,6 +1,6 @@
 import { allocate, type Indexes, indexesOf, part, scoped, type Vector, vectorOf } from "../linalg/arena.js";
 import { Dense } from "../linalg/dense.js";
-import { filled, place, spreadIndexes } from "../linalg/elements.js";
+import { filled, place, spreadIndexes, unpackIndexes } from "../linalg/elements.js";
 import type { Block } from "../models/block.js";
 import type { Chunk } from "./chunk.js";
 import type { Values } from "./piece.js";
@@ -22,21 +22,16 @@ function concatenate(chunks: Chunk[], name: string): Float64Array {
 }
 
 /** For each row, what `read` makes of the snapshot that it uses. Rows that use the same one share the result. */
-function bySnapshot<T>(
-  chunks: Chunk[],
-  side: string,
-  read: (chunk: number, snapshot: number, count: number) => T,
-): T[] {
+function bySnapshot<T>(chunks: Chunk[], side: string, read: (chunk: number, snapshot: number) => T): T[] {
   return chunks.flatMap(({ arrays }, chunk) => {
     const uses = arrays[`${side}OfRow`];
     const count = uses[uses.length - 1] + 1;
-    const snapshots = Array.from({ length: count }, (_, snapshot) => read(chunk, snapshot, count));
+    const snapshots = Array.from({ length: count }, (_, snapshot) => read(chunk, snapshot));
     return Array.from(uses, (snapshot) => snapshots[snapshot]);
   });
 }
 
-/** A row of values, each of which belongs to one of these columns. */
-const rowOf = (values: Values, row: number, { length }: Indexes): Values =>
+const rowOf = (values: Values, row: number, length: number): Values =>
   values.subarray(row * length, (row + 1) * length);
 
 /** Its returns are in the arena. */
@@ -66,14 +61,23 @@ export function joinChunks(chunks: Chunk[]): Block {
   }
   if (chunks[0].arrays.caps) {
     block.caps = bySnapshot(chunks, "caps", (c, snapshot) =>
-      widen(rowOf(chunks[c].arrays.caps, snapshot, columns[c]), columns[c], assets.length, allocate(assets.length)),
+      widen(
+        rowOf(chunks[c].arrays.caps, snapshot, columns[c].length),
+        columns[c],
+        assets.length,
+        allocate(assets.length),
+      ),
     );
   }
   const fields = chunks[0].header.characteristics;
   if (fields) {
-    const ofRow = bySnapshot(chunks, "characteristics", (c, snapshot, count) => (field: number) => {
-      const places = indexesOf(rowOf(chunks[c].arrays.characteristics, field * count + snapshot, columns[c]));
-      return places.length === assets.length ? places : spreadIndexes(places, columns[c], assets.length);
+    const ofRow = bySnapshot(chunks, "characteristics", (c, snapshot) => () => {
+      const places = unpackIndexes(
+        rowOf(chunks[c].arrays.characteristics, snapshot, fields.length * columns[c].length),
+      );
+      return columns[c].length === assets.length
+        ? places
+        : spreadIndexes(places, columns[c], assets.length, fields.length);
     });
     block.characteristics = { fields, ofRow };
   }

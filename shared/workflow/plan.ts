@@ -8,10 +8,10 @@ import type { PanelSummary } from "../report/summary.js";
 import { readJson, writeJson } from "../store/json.js";
 import type { Store } from "../store/store.js";
 import { counted } from "../text.js";
-import { type Chunk, cutChunk } from "./chunk.js";
+import { type Chunk, chunkCutter } from "./chunk.js";
 import { CHUNKS, chunkKey, newRunId, planKey, RESULTS, resultKey } from "./layout.js";
 import { checkWritable } from "./ownership.js";
-import { contentName, writePiece } from "./piece.js";
+import { pieceName, writePiece } from "./piece.js";
 import { checkLimits, type Projection, project, type TaskLimits } from "./projection.js";
 import { automaticTaskSize, chunkRowsFor, listTasks, type Task } from "./task.js";
 
@@ -71,21 +71,6 @@ function isForced({ recompute }: Job, task: Task): boolean {
   return task.to >= from && (to === "" || task.from.slice(0, 10) <= to);
 }
 
-/** Chunks are cut once for their names and again to be stored, but for those with the first so many bytes of returns. */
-const KEPT_BYTES = 2 ** 24;
-
-function chunkCutter(inputs: Inputs, rows: number): (index: number) => Chunk {
-  const kept: Chunk[] = [];
-  let bytes = 0;
-  return (index) => {
-    if (kept[index]) return kept[index];
-    const chunk = cutChunk(inputs, index * rows, Math.min(inputs.panel.times.length, (index + 1) * rows));
-    bytes += chunk.arrays.returns.byteLength;
-    if (bytes <= KEPT_BYTES) kept[index] = chunk;
-    return chunk;
-  };
-}
-
 async function draft(
   store: Store,
   job: Job,
@@ -109,10 +94,7 @@ async function draft(
   if (options.limits) checkLimits(projection, options.limits);
 
   const cut = chunkCutter(inputs, chunkRows);
-  const names = starts.map((_, index) => {
-    const { header, arrays } = cut(index);
-    return contentName(header, arrays);
-  });
+  const names = await mapConcurrently(starts, 3, (_, index) => pieceName(cut(index)));
   const tasks = listTasks(job, panel, window, foldsPerTask, { rows: chunkRows, names });
   if (job.recompute && !tasks.some((task) => isForced(job, task))) {
     throw new InputError(

@@ -13,9 +13,16 @@ function expectSorted(numbers) {
   present.sort((i, j) => Number(numbers[i] > numbers[j]) - Number(numbers[i] < numbers[j]));
   expect([...indexes.subarray(0, count)]).toEqual(present);
   expect([...sorted.subarray(0, count)]).toEqual(present.map((i) => numbers[i]));
+  const places = Array(numbers.length).fill(0);
+  for (let start = 0, end = 1; start < count; end++) {
+    if (end < count && sorted[end] === sorted[start]) continue;
+    for (const place = start + end; start < end; start++) places[present[start]] = place;
+  }
+  const twice = new Dense(2, numbers.length, vectorOf([...numbers, ...numbers]));
+  expect([...placesInRows(twice)]).toEqual([...places, ...places]);
 }
 
-test("sorting is stable and leaves out NaN, whatever the spread of the values", () => {
+test("sorting is stable, and it and places leave out NaN, whatever the spread of the values", () => {
   const values = fc.oneof(fc.double(), fc.integer({ min: -3, max: 3 }), fc.double({ min: 1, max: 1 + 1e-9 }));
   forAll(fc.array(values, { maxLength: 400, size: "max" }), (numbers) => scoped(() => expectSorted(numbers)));
 });
@@ -43,7 +50,7 @@ test("ranks from places are those from the values, among any subset", () => {
     scoped(() => {
       const [values, among] = [0, 1].map((side) => vectorOf(cells.map((cell) => cell[side])));
       const got = allocate(values.length);
-      scaledRanks(placesInRows(new Dense(1, values.length, values)), among, got);
+      scaledRanks(placesInRows(new Dense(1, values.length, values)), among, new Dense(1, got.length, got));
       const { centred, count } = new Ordering(values).ranks(among);
       expect([...got]).toEqual([...centred].map((rank) => expect.closeTo(rank / Math.max(1, count - 1), 14)));
     }),

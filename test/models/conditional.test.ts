@@ -14,18 +14,13 @@ import { findings } from "../../shared/report/findings.js";
 import { MemoryStore } from "../../shared/store/memory-store.js";
 import { parseJob } from "../../shared/workflow/parse-job.js";
 import { preview } from "../../shared/workflow/plan.js";
-import { grid, inputsOf, runOn } from "../support/runs.js";
+import { characteristicsOf, grid, inputsOf, runOn } from "../support/runs.js";
 
 /** Runs a job on a simulated market, with its characteristics if the method takes them. */
 function runOnMarket({ returns, characteristics }, options) {
   const job = { window: 252, factors: 3, horizons: [1, 5], ...options };
   if (job.method === "pca") return runOn(returns, { ...job, noise: "none", step: 21 });
-  const snapshots = {
-    fields: Object.keys(characteristics),
-    ofRow: Int32Array.from(returns.times.keys()),
-    series: Object.values(characteristics).map(({ series }) => series),
-  };
-  return runOn(returns, { ...job, characteristics: "file" }, { characteristics: snapshots });
+  return runOn(returns, { ...job, characteristics: "file" }, { characteristics: characteristicsOf(characteristics) });
 }
 
 const shape = { rows: 630, assets: 300, factors: 3, seed: 5 };

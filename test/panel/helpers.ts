@@ -3,6 +3,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, expect } from "vitest";
 import { InputError } from "../../shared/errors.js";
+import { scoped } from "../../shared/linalg/arena.js";
+import { Dense } from "../../shared/linalg/dense.js";
 import { loadInputs } from "../../shared/panel/load-inputs.js";
 import { DAY, formatTime, valueAt } from "../../shared/panel/panel.js";
 
@@ -36,6 +38,18 @@ export function plain({ times, intraday, assets, series }) {
 }
 
 export const read = async (panel, options) => plain((await load(panel, options)).panel);
+
+/** The characteristics as `[row][field][asset]` of the panel. */
+export const knownOf = ({ fields, records, ofRow, positions }) =>
+  scoped(() => {
+    const latest = new Dense(fields.length, records.assets.length);
+    latest.values.fill(NaN);
+    let taken = 0;
+    return Array.from(ofRow, (snapshot) => {
+      while (taken <= snapshot) records.update(taken++, latest);
+      return fields.map((_, field) => positions.map((at) => latest.row(field)[at] ?? NaN));
+    });
+  });
 
 /** Counts by kind. */
 export const omitted = ({ account }, option = "panel") =>

@@ -178,6 +178,13 @@ describe("limits", () => {
     return expectRefusal(load(path), "limit");
   });
 
+  test("a sound file for which there is no memory is not called damaged", async () => {
+    const path = forms.parquet({ names: ["date", "A"], rows: [[day(0), 0.01]] });
+    const allocations = vi.spyOn(Buffer, "allocUnsafeSlow");
+    allocations.mockImplementation((size) => Buffer.from(new ArrayBuffer(size === 8 ? 2 ** 52 : size)));
+    await expectRefusal(load(path), "more memory").finally(() => allocations.mockRestore());
+  });
+
   test("a few values that span too many cells", () => {
     const rows = Array.from({ length: 21_000 }, (_, at) => `${day(0)},S${at},0.01\n${day(at + 1)},S${at},0.01`);
     return expectRefusal(load(file(["date,asset,ret", ...rows].join("\n"))), "limit", "cells");

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { readFields } from "../../shared/panel/load-inputs.js";
-import { csv, day, expectRefusal, file, load, near, omitted, plain } from "./helpers.js";
+import { csv, day, expectRefusal, file, knownOf, load, near, omitted, plain } from "./helpers.js";
 
 const panelOn = (...dates) => csv("date,A,B,C", ...dates.map((date) => `${date},0.01,0.02,0.03`));
 const week = [0, 1, 2, 3].map(day);
@@ -8,8 +8,8 @@ const daily = panelOn(...week);
 const monthTurn = panelOn("2021-03-29", "2021-03-30", "2021-03-31", "2021-04-01");
 
 /** What is known of one asset on each row. */
-function known({ ofRow, series }, asset, field = 0) {
-  const { first, values } = series[field][asset];
+function known({ ofRow, series }, asset) {
+  const { first, values } = series[asset];
   return Array.from(ofRow, (snapshot) => values[Math.min(snapshot - first, values.length - 1)] ?? NaN);
 }
 
@@ -47,7 +47,7 @@ describe("caps and characteristics", () => {
     const path = csv("date,asset,value,sector,beta", `${day(0)},A,1,Tech,5`, `${day(1)},A,,Tech,6`);
     const { characteristics } = await load(daily, { characteristics: path, characteristicsLag: 2 });
     expect(characteristics.fields).toEqual(["beta", "value"]);
-    expect([0, 1].map((field) => known(characteristics, 0, field))).toEqual([
+    expect([0, 1].map((field) => knownOf(characteristics).map((row) => row[field][0]))).toEqual([
       [NaN, NaN, 5, 6],
       [NaN, NaN, 1, 1],
     ]);

@@ -2,7 +2,11 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect } from "vitest";
+import { axesOf } from "../../shared/panel/axes.js";
+import { inDateRuns } from "../../shared/panel/date-runs.js";
+import { Ledger } from "../../shared/panel/ledger.js";
 import { DAY } from "../../shared/panel/panel.js";
+import { Records } from "../../shared/panel/records.js";
 import { Random } from "../../shared/random.js";
 import { readRows } from "../../shared/results/stored-result.js";
 import { MemoryStore } from "../../shared/store/memory-store.js";
@@ -46,6 +50,17 @@ export const inputsOf = (panel, sides = {}) => ({
   account: { sources: [], omissions: [], warnings: [] },
   ...sides,
 });
+
+/** From a panel for each field, on the rows and assets of the returns. */
+export function characteristicsOf(panels) {
+  const [{ times, assets }] = Object.values(panels);
+  const [ledger, dates] = [new Ledger("characteristics", "file"), Int32Array.from(times.keys())];
+  const fields = Object.values(panels).map(({ series }) =>
+    inDateRuns.make({ dates }, series).flatMap((strips, asset) => strips.map((strip) => ({ ...strip, asset }))),
+  );
+  const records = new Records(fields, axesOf(times, assets, Infinity, ledger), ledger);
+  return { fields: Object.keys(panels), records, ofRow: dates, positions: [...assets.keys()] };
+}
 
 export function csvOf(rows, names = rows[0].map((_, asset) => nameOf(asset))) {
   const lines = rows.map((values, row) => [

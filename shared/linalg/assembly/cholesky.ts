@@ -24,6 +24,18 @@ export function productTriangle(out: usize, a: usize, b: usize, rows: i32, n: i3
   for (; i >= 0; i--) project(rowOf(out, i), a, at(b, i * n), i + 1, n);
 }
 
+/** The symmetric matrix of a triangle, with `fallback` for each 0 on the diagonal. */
+export function unfold(out: usize, triangle: usize, fallback: f64, n: i32): void {
+  for (let i = 0; i < n; i++) {
+    const row = rowOf(triangle, i);
+    for (let j = 0; j < i; j++) {
+      set(out, i * n + j, get(row, j));
+      set(out, j * n + i, get(row, j));
+    }
+    set(out, i * n + i, get(row, i) === 0 ? fallback : get(row, i));
+  }
+}
+
 /** x = L^-1 x over the first n rows of a factor. Returns the squared length of the result. */
 function substitute(factor: usize, x: usize, n: i32): f64 {
   let squares: f64 = 0;
@@ -61,32 +73,38 @@ export function solve(factor: usize, b: usize, n: i32): f64 {
   return product;
 }
 
-/** out = W g for a symmetric W of order n, eight entries at a time: it reads and writes up to 7 past the ends. */
+/** out = W g for a symmetric W of order n, twelve entries at a time: it reads and writes up to 11 past the ends. */
 function image(out: usize, w: usize, g: usize, n: i32): void {
   const stride = (n as usize) << 3;
-  for (let i: usize = 0; i < stride; i += 64) {
+  for (let i: usize = 0; i < stride; i += 96) {
     let s0 = f64x2.splat(0);
     let s1 = s0;
     let s2 = s0;
     let s3 = s0;
+    let s4 = s0;
+    let s5 = s0;
     for (let p = w + i, q = g, end = g + stride; q < end; p += stride, q += 8) {
       const weight = v128.load64_splat(q);
       s0 = madd(s0, weight, v128.load(p));
       s1 = madd(s1, weight, v128.load(p, 16));
       s2 = madd(s2, weight, v128.load(p, 32));
       s3 = madd(s3, weight, v128.load(p, 48));
+      s4 = madd(s4, weight, v128.load(p, 64));
+      s5 = madd(s5, weight, v128.load(p, 80));
     }
     v128.store(out + i, s0);
     v128.store(out + i, s1, 16);
     v128.store(out + i, s2, 32);
     v128.store(out + i, s3, 48);
+    v128.store(out + i, s4, 64);
+    v128.store(out + i, s5, 80);
   }
 }
 
 /**
  * Solves `count` problems W y = x of order n by least squares, with y = G'f in the span of the k rows of G. A problem
  * is stored as W, x, and 1 if its W is that of the one before. Writes each f to `solutions`, adds each f (x - W y)' to
- * `slopes`, and returns the sum of x'y. `scratch` holds (k + 1) (k + n) + 8 values.
+ * `slopes`, and returns the sum of x'y. `scratch` holds (k + 1) (k + n) + 12 values.
  */
 export function solveInSpan(
   solutions: usize,

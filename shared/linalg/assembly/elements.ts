@@ -69,9 +69,33 @@ export function place(out: usize, index: usize, x: usize, n: i32): void {
   for (let i = 0; i < n; i++) set(out, getInt(index, i), get(x, i));
 }
 
-/** The same for i32 values. */
+/** `place`, but for gaps. It stops at an infinite value and returns its place, or else -1. */
+export function placeFinite(out: usize, index: usize, x: usize, n: i32): i32 {
+  for (let i = 0; i < n; i++) {
+    const value = get(x, i);
+    if (abs(value) < Infinity) set(out, getInt(index, i), value);
+    else if (!isGap(value)) return i;
+  }
+  return -1;
+}
+
+/** `place` for i32 values. */
 export function placeIndexes(out: usize, index: usize, x: usize, n: i32): void {
   for (let i = 0; i < n; i++) setInt(out, getInt(index, i), getInt(x, i));
+}
+
+/** From i32 to u16, eight at a time. */
+export function narrow(out: usize, x: usize, n: i32): void {
+  for (let i = 0; i < n; i += 8)
+    v128.store(out + 2 * i, i16x8.narrow_i32x4_u(v128.load(x + 4 * i), v128.load(x + 4 * i, 16)));
+}
+
+/** From u16 to i32, likewise. */
+export function widen(out: usize, x: usize, n: i32): void {
+  for (let i = 0; i < n; i += 8) {
+    v128.store(out + 4 * i, v128.load16x4_u(x + 2 * i));
+    v128.store(out + 4 * i, v128.load16x4_u(x + 2 * i, 8), 16);
+  }
 }
 
 /** Writes the entries of `index` at which x is over `bound` or, if `inclusive`, equal to it. Returns their number. */
@@ -167,22 +191,4 @@ export function hasRepeat(x: usize, y: usize, n: i32, table: usize, bits: i32): 
     store<u64>(at(table, slot), key);
   }
   return false;
-}
-
-/** The i32 running sums, from 0, of the lengths of the slices that `index` picks. Slice k starts at the i32 starts[k]. */
-export function sliceOffsets(out: usize, starts: usize, index: usize, n: i32): void {
-  setInt(out, 0, 0);
-  for (let i = 0; i < n; i++) {
-    setInt(out, i + 1, getInt(out, i) + getInt(starts, getInt(index, i) + 1) - getInt(starts, getInt(index, i)));
-  }
-}
-
-/** Copies those slices of `bytes` to those offsets, and up to 15 bytes more. */
-export function copySlices(out: usize, offsets: usize, bytes: usize, starts: usize, index: usize, n: i32): void {
-  for (let i = 0; i < n; i++) {
-    let from = bytes + getInt(starts, getInt(index, i));
-    for (let to = out + getInt(offsets, i), end = out + getInt(offsets, i + 1); to < end; to += 16, from += 16) {
-      v128.store(to, v128.load(from));
-    }
-  }
 }

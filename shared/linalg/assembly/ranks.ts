@@ -1,6 +1,5 @@
 import { at, get, getInt, isGap, set, setInt } from "./access";
-import { pick, sum } from "./elements";
-import { sort } from "./sort";
+import { sum } from "./elements";
 
 /**
  * Ranks, less their mean, of the sorted values whose entry of `among` is not NaN; `out` is 0 elsewhere. Neighbours
@@ -44,45 +43,6 @@ export function rank(
     for (; start < end; start++) set(out, getInt(order, start), average);
   }
   return ranked;
-}
-
-/** For each row of A, in i32: 1 more than the number of smaller values, and 0 for NaN. `scratch` holds 5n + 8 values. */
-export function placesInRows(out: usize, a: usize, rows: i32, n: i32, scratch: usize): void {
-  const order = at(scratch, n);
-  for (let r = 0; r < rows; r++, out += 4 * n) {
-    const count = sort(scratch, order, at(a, r * n), n, at(order, n));
-    if (count < n) memory.fill(out, 0, 4 * n);
-    for (let i = 0, place = 0, before = NaN; i < count; i++) {
-      place = select(place, i + 1, get(scratch, i) === before);
-      before = get(scratch, i);
-      setInt(out, getInt(order, i), place);
-    }
-  }
-}
-
-/**
- * Ranks from -0.5 to 0.5 by counting such places, where they are over 0 and `among` is not NaN; `out` is 0 elsewhere.
- * `scratch` holds 2n + 2 values.
- */
-export function scaledRanks(out: usize, places: usize, among: usize, n: i32, scratch: usize): void {
-  const counts = at(scratch, n + 1);
-  const chosen = counts + 4 * (n + 1);
-  memory.fill(counts, 0, 4 * (n + 1));
-  for (let i = 0; i < n; i++) {
-    const place = isGap(get(among, i)) ? 0 : max(0, getInt(places, i));
-    setInt(chosen, i, place);
-    setInt(counts, place, getInt(counts, place) + 1);
-  }
-  const ranked = n - getInt(counts, 0);
-  const halfStep = 0.5 / (max(1, ranked - 1) as f64);
-  set(scratch, 0, 0);
-  // Twice the average rank, less twice the mean of all, is the count below a place less the count above it.
-  for (let place = 1, balance = -ranked; place <= n; place++) {
-    const count = getInt(counts, place);
-    set(scratch, place, halfStep * ((balance + count) as f64));
-    balance += 2 * count;
-  }
-  pick(out, chosen, scratch, n);
 }
 
 /** The i32 group of each rank from `rank`, of `groups` equal ones from the lowest up; -1 where `among` is NaN. */

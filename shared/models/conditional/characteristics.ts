@@ -125,7 +125,7 @@ export class Characteristics {
     if (before?.snapshot === snapshot && this.kept.includes(before) && equal(presence(recent), before.alive))
       return before;
     const [{ alive, ranks }] = this.kept.splice(0, 1);
-    for (let field = 0; field < this.count - 1; field++) scaledRanks(snapshot(field), recent, ranks.row(field));
+    scaledRanks(snapshot(), recent, ranks.slice(0, this.count - 1));
     filled(width, 1, ranks.row(this.count - 1));
     const ranked = { snapshot, alive: presence(recent, alive), ranks };
     this.kept.push(ranked);

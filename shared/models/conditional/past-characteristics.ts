@@ -90,7 +90,7 @@ export function pastCharacteristics({ times, assets, returns, caps }: Block, job
         known[3 * width + asset] = (long[at + 5] - (long[at + 1] * long[at + 3]) / count) / marketSquares;
     }
     if (caps && job.caps) known.set(caps[row], 4 * width);
-    return (field) => placesInRows(new Dense(1, width, vectorOf(known.subarray(field * width, (field + 1) * width))));
+    return () => placesInRows(new Dense(fields.length, width, vectorOf(known)));
   });
   return { fields, ofRow };
 }

@@ -1,10 +1,15 @@
 import { brotliDecompressSync, gunzipSync } from "node:zlib";
+import { decompress as decompressZstd } from "fzstd";
 import type { Compressors } from "hyparquet";
-import { compressors, decompressLz4, decompressZstd } from "hyparquet-compressors";
+// The package's index would build tables for codecs that Node has, which takes as long as reading a small file.
+import { decompressLz4, decompressLz4Raw } from "hyparquet-compressors/src/lz4.js";
+import { snappyUncompressor } from "hysnappy";
 
 /** Each writes no more than the length that the file declares, whatever the compressed bytes say. */
 export const CODECS = {
-  ...compressors,
+  SNAPPY: snappyUncompressor(),
+  LZ4: decompressLz4,
+  LZ4_RAW: decompressLz4Raw,
   GZIP: (input, length) => gunzipSync(input, { maxOutputLength: length || 1 }),
   BROTLI: (input, length) => brotliDecompressSync(input, { maxOutputLength: length || 1 }),
   ZSTD: (input, length) => decompressZstd(input, new Uint8Array(length)),

@@ -54,6 +54,8 @@ export interface Selection {
   values: number[];
   /** For values that are stored as text. */
   numbers: NumberReader;
+  /** Memory for a batch of one column, if the receiver has some. It need not be cleared. */
+  allocate?(length: number): Float64Array;
 }
 
 /** Consecutive records of the selected columns. The receiver owns the arrays. */

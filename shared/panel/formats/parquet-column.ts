@@ -1,10 +1,12 @@
 import { crc32 } from "node:zlib";
-import type { ColumnMetaData, SchemaElement } from "hyparquet";
+import type { ColumnMetaData, ParquetType, SchemaElement } from "hyparquet";
 import { parquetHeader } from "hyparquet/src/column.js";
 import { convert, DEFAULT_PARSERS } from "hyparquet/src/convert.js";
 import { decompressPage, readDataPage } from "hyparquet/src/datapage.js";
 import { readVarInt } from "hyparquet/src/thrift.js";
-import type { ColumnDecoder, DecodedArray, Encoding } from "hyparquet/src/types.js";
+import type { ColumnDecoder, Encoding } from "hyparquet/src/types.js";
+import { scoped } from "../../linalg/arena.js";
+import { distinctSlices } from "../../linalg/slices.js";
 import { checkLimit } from "../limits.js";
 import { DAY } from "../panel.js";
 import { CODECS } from "./codecs.js";
@@ -57,32 +59,15 @@ function readRuns(bytes: Uint8Array, width: number, count: number): Int32Array {
   return output;
 }
 
-/** A run of bytes as Latin-1, what it says as UTF-8, and the one that last followed it. */
-interface Known {
-  key: string;
-  text: string;
-  next?: Known;
-}
-
-/**
- * Strings that each follow their length. A long file repeats them, so each distinct run of bytes is decoded once, and
- * mostly in the same order, which spares looking them up.
- */
+/** Strings that each follow their length. */
 function readTexts(page: Uint8Array, count: number, { convert }: Target): Float64Array {
   const [bytes, view] = [Buffer.from(page.buffer, page.byteOffset, page.length), viewOf(page)];
-  const [raw, texts, cells] = [bytes.toString("latin1"), new Map<string, Known>(), new Float64Array(count)];
-  let last: Known = { key: "", text: "" };
+  const cells = new Float64Array(count);
   for (let i = 0, end = 0; i < count; i++) {
     const start = end + 4;
     end = start + view.getUint32(end, true);
     if (end > bytes.length) throw new Error("a page is cut off");
-    if (last.next?.key.length !== end - start || !raw.startsWith(last.next.key, start)) {
-      const key = raw.slice(start, end);
-      last.next = texts.get(key) ?? { key, text: bytes.toString("utf8", start, end), next: undefined };
-      texts.set(key, last.next);
-    }
-    last = last.next;
-    cells[i] = convert(last.text);
+    cells[i] = convert(bytes.toString("utf8", start, end));
   }
   return cells;
 }
@@ -111,16 +96,15 @@ function gather<Output extends Target["output"]>(
   return output;
 }
 
-/** The cells as a dictionary would hold them. */
-function distinct(all: DecodedArray): { cells: DecodedArray; indices?: Int32Array } {
-  const [places, indices] = [new Map<unknown, number>(), new Int32Array(all.length)];
-  for (let i = 0; i < all.length; i++) {
-    const cell = all[i];
-    indices[i] =
-      i > 0 && cell === all[i - 1] ? indices[i - 1] : (places.get(cell) ?? places.set(cell, places.size).size - 1);
-  }
-  return { cells: [...places.keys()], indices };
-}
+/** The bytes of a cell in a plain page, by type. With 0, each follows its length. */
+const WIDTHS: Partial<Record<ParquetType, number>> = {
+  INT32: 4,
+  FLOAT: 4,
+  INT64: 8,
+  DOUBLE: 8,
+  INT96: 12,
+  BYTE_ARRAY: 0,
+};
 
 /** Moves the first `count` cells out to the rows that are present. */
 function spread(output: Target["output"], present: Int32Array, count: number, blank: number): void {
@@ -150,16 +134,22 @@ export function decodeColumn(
       repetition_level_encoding: encoding,
     };
     const { dataPage } = readDataPage(page, header, decoder);
-    // A column of keys repeats its cells, and converting one takes far longer than comparing it.
-    const { cells: stored, indices } = target.output instanceof Int32Array ? distinct(dataPage) : { cells: dataPage };
-    const cells = convert(stored, decoder);
+    const cells = convert(dataPage, decoder);
+    if (cells.length !== count) throw new Error("a page is cut off");
     if (target.output instanceof Float64Array) {
       if (cells instanceof Float64Array) return cells;
       if (cells instanceof Float32Array) return new Float64Array(cells);
     }
     const numbers = new Float64Array(cells.length);
     for (let i = 0; i < cells.length; i++) numbers[i] = target.convert(cells[i] as Cell);
-    return indices ? gather(new Float64Array(count), numbers, indices) : numbers;
+    return numbers;
+  };
+  const width = element.type && WIDTHS[element.type];
+  // A column of keys repeats its cells, and converting one takes far longer than comparing it.
+  const readKeys = (output: Int32Array, page: Uint8Array, count: number, width: number): void => {
+    const distinct = count <= page.length ? distinctSlices(page, width, count) : undefined;
+    if (!distinct) throw new Error("a page is cut off");
+    gather(output, cellsOf(distinct.bytes, distinct.count, "PLAIN"), distinct.numbers);
   };
 
   const reader = { view: viewOf(bytes), offset: 0 };
@@ -199,6 +189,8 @@ export function decodeColumn(
     // The library would first copy doubles to a place that is a multiple of 8.
     if (encoding === "PLAIN" && isDoubles && page.length === 8 * count)
       new Uint8Array(output.buffer, output.byteOffset).set(page);
+    else if (encoding === "PLAIN" && output instanceof Int32Array && width !== undefined)
+      scoped(() => readKeys(output, page, count, width));
     else if (!encoding.endsWith("_DICTIONARY")) output.set(cellsOf(page, count, encoding));
     else if (count > 0) gather(output, dictionary, readRuns(page.subarray(1), page[0], count));
     if (present && count < length) spread(output, present, count, target.convert(null));

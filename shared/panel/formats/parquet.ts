@@ -1,4 +1,5 @@
 import { type ColumnMetaData, type FileMetaData, parquetMetadata, parquetSchema, type SchemaTree } from "hyparquet";
+import { uncleared } from "../../bytes.js";
 import { type InputFile, READ_BYTES } from "../files.js";
 import { checkCells } from "../limits.js";
 import type { Column, Frame } from "./frame.js";
@@ -7,7 +8,7 @@ import { selectedColumns, type TypedColumn, typedBatch } from "./typed-batch.js"
 
 /** Enough for most footers; and about what can be fetched in the time that one more request would take. */
 const SMALL_READ = 2 ** 20;
-/** Memory for reads up to this size is used again. Larger ones are slower, as each takes new pages. */
+/** Few requests, of a size that stays in the processor's cache. */
 const LARGE_READ = 2 ** 23;
 
 function kindOf({ element, children }: SchemaTree): Column["kind"] {
@@ -46,15 +47,17 @@ interface Chunk {
   end: number;
 }
 
-/** Gives the bytes of each chunk in turn, fetching neighbours together. */
+/** Gives the bytes of each chunk in turn, fetching neighbours together. They last until the next are asked for. */
 async function* fetchChunks(file: InputFile, chunks: Chunk[]): AsyncGenerator<[Chunk, Uint8Array]> {
+  const longest = chunks.reduce((most, { start, end }) => Math.max(most, end - start), LARGE_READ);
+  const room = file.size > READ_BYTES ? uncleared(longest) : undefined;
   for (let next = 0; next < chunks.length; ) {
     const run = [chunks[next++]];
     let { start, end } = run[0];
     const isNear = (chunk: Chunk) =>
       chunk.start >= end && chunk.start - end <= SMALL_READ && chunk.end - start <= LARGE_READ;
     for (; next < chunks.length && isNear(chunks[next]); next++) end = run[run.push(chunks[next]) - 1].end;
-    const bytes = await file.read(start, end);
+    const bytes = await file.read(start, end, room);
     for (const chunk of run) yield [chunk, bytes.subarray(chunk.start - start, chunk.end - start)];
   }
 }

@@ -1,3 +1,4 @@
+import { uncleared } from "../../bytes.js";
 import { trimmed } from "../panel.js";
 import { wallClock } from "../zones.js";
 import type { Batch, Column, Selection } from "./frame.js";
@@ -5,7 +6,7 @@ import type { Batch, Column, Selection } from "./frame.js";
 /** A cell as Parquet or Arrow stores it. A time is in milliseconds since 1970. */
 export type Cell = string | number | bigint | null;
 
-/** Where the cells of one column go. A `Float64Array` may take a stored number without `convert`. */
+/** Where the cells of one column go, all of which must be set. A `Float64Array` may take a stored number without `convert`. */
 export interface Target {
   output: Int32Array | Float64Array;
   convert(cell: Cell): number;
@@ -43,7 +44,7 @@ export async function typedBatch(
       await decode(column, { output: batch.keys[key], convert });
     } else {
       const convert = (cell: Cell) => (typeof cell === "string" ? numbers.read(cell, column) : Number(cell ?? NaN));
-      const output = new Float64Array(length);
+      const output = selection.allocate?.(length) ?? new Float64Array(uncleared(8 * length).buffer);
       await decode(column, { output, convert });
       batch.values[slot] = trimmed(output);
     }

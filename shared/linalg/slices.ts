@@ -1,0 +1,48 @@
+// Runs of bytes, such as texts, that lie one after another.
+import { allocate, allocateIndexes, type Indexes } from "./arena.js";
+import { kernels } from "./kernels.js";
+
+function allocateBytes(length: number): Uint8Array {
+  const { buffer, byteOffset } = allocate(2 + Math.ceil(length / 8));
+  return new Uint8Array(buffer, byteOffset, length);
+}
+
+/** The picked slices of `source` one after another, and where each starts. Slice k runs from starts[k] to the next. */
+export function concatenateSlices(
+  source: Uint8Array,
+  starts: Indexes,
+  picked: Indexes,
+): { offsets: Int32Array; bytes: Uint8Array } {
+  const [offsets, from] = [allocateIndexes(picked.length + 1), allocateBytes(source.length)];
+  from.set(source);
+  kernels.sliceOffsets(offsets.byteOffset, starts.byteOffset, picked.byteOffset, picked.length);
+  const out = allocateBytes(offsets[picked.length]);
+  kernels.copySlices(
+    out.byteOffset,
+    offsets.byteOffset,
+    from.byteOffset,
+    starts.byteOffset,
+    picked.byteOffset,
+    picked.length,
+  );
+  return { offsets: offsets.slice(), bytes: out.slice() };
+}
+
+/**
+ * The distinct ones among `count` slices, and the number of each slice among those. Each has `width` bytes or, if that
+ * is 0, follows its length in 4 bytes. Undefined if the source ends too soon.
+ */
+export function distinctSlices(
+  source: Uint8Array,
+  width: number,
+  count: number,
+): { bytes: Uint8Array; count: number; numbers: Indexes } | undefined {
+  const bits = 33 - Math.clz32(count);
+  const [bytes, numbers, starts] = [allocateBytes(source.length), allocateIndexes(count), allocateIndexes(count + 1)];
+  bytes.set(source);
+  const [out, at, from, table] = [numbers, starts, bytes, allocateIndexes(2 ** bits)].map(
+    ({ byteOffset }) => byteOffset,
+  );
+  const found = kernels.numberSlices(out, at, from, source.length, width, count, table, bits);
+  return found < 0 ? undefined : { bytes: bytes.slice(0, starts[found]), count: found, numbers };
+}
