@@ -74,6 +74,8 @@ export class DateReader {
 
   /** By its shape alone: 30 February looks like a date. */
   looksLikeDate(text: string): boolean {
+    // Most names have no digit, and the patterns take a while to compile.
+    if (!/\d/.test(text)) return false;
     return this.plain(text) !== undefined || RIVALS.some(([{ pattern }]) => pattern.test(text));
   }
 

@@ -1,4 +1,5 @@
-import type { Columns } from "../columns.js";
+import { buffer } from "node:stream/consumers";
+import { type Columns, columnsOf } from "../columns.js";
 import { History } from "../report/history.js";
 import { Summarizer } from "../report/summarizer.js";
 import type { Summary } from "../report/summary.js";
@@ -71,6 +72,18 @@ export class Assembly {
     });
   }
 
+  /** Encodes a row and drops it. The encoder compiles its code on first use, which is best done while tasks are fitted. */
+  async warmUp(): Promise<void> {
+    const columns = columnsOf({ time: "time", text: "text", int: "int", float: "float", bool: "bool" });
+    const writer = new ParquetWriter(async (bytes) => void (await buffer(bytes)), columns, this.plan.panel.intraday);
+    await writer.write(
+      columns.map(() => Float64Array.of(0)),
+      [""],
+    );
+    writer.end();
+    await writer.stored();
+  }
+
   async add(task: Task, { header, arrays }: TaskResult): Promise<void> {
     const record = new TaskRecord(
       arrays,
@@ -89,8 +102,6 @@ export class Assembly {
     }
     this.orienter.endTask(record);
     for (const { assembler } of this.outputs) assembler.task?.(record);
-    // The writer compiles its code on first use, which is better done now than when all else has finished.
-    for (const output of task.index === 0 ? this.outputs : []) if (output.rows.length > 0) await this.flush(output);
   }
 
   async finish(): Promise<Assembled> {

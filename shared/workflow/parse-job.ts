@@ -37,7 +37,7 @@ function objection(option: OptionName, job: Job): string | undefined {
 }
 
 function checkShape(input: unknown): ReturnType<typeof jobSchema.parse> {
-  const parsed = jobSchema.safeParse(input);
+  const parsed = jobSchema.safeParse(input, { jitless: true });
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map((issue) => {
     if (issue.code === "unrecognized_keys") {

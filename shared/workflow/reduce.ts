@@ -59,6 +59,7 @@ async function commit(store: Store, plan: Plan, { fitted, signal }: ReduceOption
   };
   const assembly = new Assembly(store, plan);
   try {
+    if (fitted && plan.pending.length > 0) await assembly.warmUp();
     for await (const [task, result] of readResults(read, tasks)) {
       signal?.throwIfAborted();
       if (!result) {
