@@ -29,6 +29,10 @@ interface Kernels {
   compound(growth: At, a: At, rows: number, n: number): void;
   roundGains(x: At, among: At, precision: number, n: number): void;
   hasRepeat(x: At, y: At, n: number, table: At, bits: number): 0 | 1;
+  lookUp(codes: At, table: At, size: number, n: number): 0 | 1;
+  findRuns(out: At, codes: At, n: number): number;
+  orderCodes(out: At, codes: At, size: number, n: number, counts: At): void;
+  largestCode(codes: At, n: number): number;
   sliceOffsets(out: At, starts: At, index: At, n: number): void;
   copySlices(out: At, offsets: At, bytes: At, starts: At, index: At, n: number): void;
   numberSlices(

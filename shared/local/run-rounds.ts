@@ -20,6 +20,8 @@ export interface Executor {
   /** How many tasks at once. */
   size: number;
   fit(store: Store, job: Job, task: Task): Promise<unknown>;
+  /** Called some time before the first of at most so many tasks. */
+  prepare?(tasks: number): void;
   /** Called when no task of this round is left to start or to wait for. */
   release?(): unknown;
 }
@@ -74,7 +76,7 @@ export async function runRounds(
   for (let round = 1; ; round++) {
     options.signal?.throwIfAborted();
     options.onProgress?.({ stage: "plan" });
-    const planned = await plan(store, job, { runId, inputs });
+    const planned = await plan(store, job, { runId, inputs, onCounted: executor.prepare });
     runId = planned.runId;
     const reduced = await fitAndReduce(store, planned, executor, options);
     if (reduced.status === "published")

@@ -16,7 +16,12 @@ export async function withLocalExecutor<T>(
   const release = (): Promise<void> => pool.close();
   signal?.addEventListener("abort", release);
   try {
-    return await work({ size, fit: (store, job, task) => pool.fit(store, job, task), release });
+    return await work({
+      size,
+      prepare: (tasks) => pool.prepare(tasks),
+      fit: (store, job, task) => pool.fit(store, job, task),
+      release,
+    });
   } catch (error) {
     signal?.throwIfAborted();
     throw error;

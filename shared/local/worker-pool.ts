@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { ConvergenceError, InputError, StorageError } from "../errors.js";
 import type { Job } from "../job/schema.js";
@@ -8,7 +9,7 @@ import { chunkKey, resultKey } from "../workflow/layout.js";
 import type { Task } from "../workflow/task.js";
 import type { Reply, Request } from "./worker.js";
 
-/** Threads that start while the panel is being read. More start if there is work for them. */
+/** Threads that start while the run is being planned. More start if there is work for them. */
 const EAGER = 4;
 /** A fold leaves little garbage. V8 would still give it four times this over a long run. */
 const YOUNG_MB = 12;
@@ -29,10 +30,16 @@ interface Thread {
 /** Fits tasks on worker threads. The caller decides how many run at once. */
 export class WorkerPool {
   private readonly threads: Thread[] = [];
-  private readonly idle: Thread[];
+  private readonly idle: Thread[] = [];
 
-  constructor(size: number) {
-    this.idle = Array.from({ length: Math.min(size, EAGER) }, () => this.start());
+  constructor(private readonly size: number) {
+    // One core is left to the reader, until it knows that there is work for another thread.
+    this.prepare(Math.max(1, availableParallelism() - 1));
+  }
+
+  /** Starts threads ahead of so many tasks. */
+  prepare(tasks: number): void {
+    while (this.threads.length < Math.min(tasks, this.size, EAGER)) this.idle.unshift(this.start());
   }
 
   async fit(store: Store, job: Job, task: Task): Promise<void> {

@@ -1,4 +1,5 @@
 import { allocate, indexesOf, scoped } from "../linalg/arena.js";
+import { lookUp } from "../linalg/codes.js";
 import type { Dense } from "../linalg/dense.js";
 import { placeFinite } from "../linalg/elements.js";
 import { type Axes, BLANK, LATE } from "./axes.js";
@@ -29,12 +30,8 @@ function batchesOf(fields: Strip<DateRuns>[][], { assetOf }: Axes): Batch[] {
       byKeys.set(keys, byAsset.set(asset, batch));
     }
   });
-  for (const { assets } of byKeys.keys()) if (assets) translate(assets, assetOf);
+  for (const { assets } of byKeys.keys()) if (assets) lookUp(assetOf, assets, assets);
   return [...byKeys.values()].flatMap((byAsset) => [...byAsset.values()]);
-}
-
-function translate(codes: Int32Array, meanings: Int32Array): void {
-  for (let at = 0; at < codes.length; at++) codes[at] = meanings[codes[at]];
 }
 
 const assetAt = ({ assets, only }: Batch, record: number): number => (assets ? assets[record] : only);

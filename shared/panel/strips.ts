@@ -1,4 +1,5 @@
-import { allocate, type Indexes, indexesOf, scoped, type Vector, vectorOf } from "../linalg/arena.js";
+import { allocate, type Indexes, scoped, type Vector, vectorOf } from "../linalg/arena.js";
+import { orderOfCodes } from "../linalg/codes.js";
 import { filled, pick } from "../linalg/elements.js";
 import { type Series, within } from "./panel.js";
 
@@ -83,7 +84,7 @@ export class StripMaker implements Maker<Runs> {
       const to = Math.min(dates.length, from + BLOCK_RECORDS);
       const { runs, runOf } = this.findRuns(dates.subarray(from, to), assets.subarray(from, to));
       scoped(() => {
-        const order = indexesOf(orderOf(runs, runOf));
+        const order = orderOfCodes(runOf);
         columns.forEach((cells, column) => {
           const block = within(cells, from, to);
           if (block.values.length === 0) return;
@@ -114,12 +115,4 @@ export class StripMaker implements Maker<Runs> {
     }
     return { runs: table.slice(0, size), runOf };
   }
-}
-
-/** The records, run after run. */
-function orderOf(runs: Int32Array, runOf: Int32Array): Int32Array {
-  const [next, order] = [new Int32Array(runs.length), new Int32Array(runOf.length)];
-  for (let run = 3; run < runs.length; run += 3) next[run] = next[run - 3] + runs[run - 1];
-  for (let record = 0; record < runOf.length; record++) order[next[runOf[record]]++] = record;
-  return order;
 }

@@ -40,6 +40,8 @@ export interface PlanOptions {
   limits?: TaskLimits;
   /** In place of the files that the job names. */
   inputs?: Inputs;
+  /** Called with the number of tasks as soon as that is known, which is before any chunk is cut. */
+  onCounted?(tasks: number): void;
 }
 
 function windowOf(job: Job, { times, assets }: Panel): number {
@@ -93,6 +95,7 @@ async function draft(
   const projection = project(job, { ...shape, assets: widest }, foldsPerTask, folds);
   if (options.limits) checkLimits(projection, options.limits);
 
+  options.onCounted?.(Math.ceil(folds / foldsPerTask));
   const cut = chunkCutter(inputs, chunkRows);
   const names = await mapConcurrently(starts, 3, (_, index) => pieceName(cut(index)));
   const tasks = listTasks(job, panel, window, foldsPerTask, { rows: chunkRows, names });

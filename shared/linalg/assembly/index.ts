@@ -1,5 +1,6 @@
 // AssemblyScript, compiled to WebAssembly SIMD. A `usize` is a byte address, and an array holds f64 unless it says so.
 export * from "./cholesky";
+export * from "./codes";
 export * from "./dense";
 export * from "./elements";
 export * from "./layers";

@@ -6,6 +6,7 @@ import { decompressPage, readDataPage } from "hyparquet/src/datapage.js";
 import { readVarInt } from "hyparquet/src/thrift.js";
 import type { ColumnDecoder, Encoding } from "hyparquet/src/types.js";
 import { scoped } from "../../linalg/arena.js";
+import { lookUp } from "../../linalg/codes.js";
 import { distinctSlices } from "../../linalg/slices.js";
 import { checkLimit } from "../limits.js";
 import { DAY } from "../panel.js";
@@ -84,16 +85,16 @@ function isOneRunOfOnes(flags: Uint8Array, count: number): boolean {
   return flags.length > 0 && readVarInt(reader) === 2 * count && flags[reader.offset] === 1;
 }
 
-function gather<Output extends Target["output"]>(
-  output: Output,
-  dictionary: Float64Array,
-  indices: Int32Array,
-): Output {
-  for (let i = 0; i < indices.length; i++) {
-    if (indices[i] >= dictionary.length) throw new Error("an index is outside its dictionary");
-    output[i] = dictionary[indices[i]];
+function gather(output: Target["output"], dictionary: Float64Array, indices: Int32Array): void {
+  let isSound = true;
+  if (output instanceof Int32Array) isSound = lookUp(dictionary, indices, output);
+  else {
+    for (let i = 0; i < indices.length && isSound; i++) {
+      isSound = indices[i] < dictionary.length;
+      output[i] = dictionary[indices[i]];
+    }
   }
-  return output;
+  if (!isSound) throw new Error("an index is outside its dictionary");
 }
 
 /** The bytes of a cell in a plain page, by type. With 0, each follows its length. */
