@@ -131,11 +131,11 @@ export async function compare(options: CompareOptions, { signal, onProgress }: R
   const jobs = listJobs(options);
   const inputs = await loadInputs(Object.assign({}, ...jobs.map(({ job }) => job)));
   const rows = new Map<string, ComparisonRow>();
-  await withLocalExecutor(options.workers, signal, async ({ size, fit }) => {
+  await withLocalExecutor(options.workers, signal, async ({ size, prepare, fit }) => {
     for (const [index, { job, sample }] of jobs.entries()) {
       onProgress?.({ stage: "fit", done: index, total: jobs.length, reused: 0 });
       const store = await openStore(job.out);
-      const { manifest } = await runRounds(store, job, { size, fit }, { signal }, inputs);
+      const { manifest } = await runRounds(store, job, { size, prepare, fit }, { signal }, inputs);
       for (const row of await rowsOfRun(store, manifest, job, sample, inputs.reference?.names.length ?? 0)) {
         const key = JSON.stringify([row.method, row.factorSet, row.factors, row.proximate, sample]);
         if (!rows.has(key)) rows.set(key, row);

@@ -1,17 +1,30 @@
+// Lays out the records of a file so that those of one date lie together, whatever order they came in.
 import { scoped } from "../linalg/arena.js";
 import { lookUp, orderOfCodes, runBounds } from "../linalg/codes.js";
 import { type Series, within } from "./panel.js";
 import { BLOCK_RECORDS, type Maker, type RecordKeys, reordered, type Strip } from "./strips.js";
 
+export type Column = Series & { field: number };
+
 /** Records in runs that share a date. */
-export interface DateRuns {
+export interface Batch {
   /** The code of each run's date. */
   dates: Int32Array;
   /** Where each run starts, and last where they all end. */
   starts: Int32Array;
-  /** The code of each record's asset, unless each column has one. */
-  assets?: Int32Array;
+  /** The code of each record's asset. */
+  assets: Int32Array;
+  columns: Column[];
 }
+
+/** The records of one asset, from a wide file or a file of its own. */
+interface Piece {
+  dates: Int32Array;
+  asset: number;
+  columns: Column[];
+}
+
+export type DateKeys = Omit<Batch, "columns"> | Pick<RecordKeys, "dates">;
 
 /** Records that are already in runs of this length, on average, are left as they are. */
 const LONG_ENOUGH = 32;
@@ -22,34 +35,90 @@ function picked(codes: Int32Array, places: Int32Array): Int32Array {
   return out;
 }
 
-function runsOf(dates: Int32Array, assets?: Int32Array): DateRuns {
+function runsOf(dates: Int32Array, assets: Int32Array): Omit<Batch, "columns"> {
   const starts = runBounds(dates).slice();
   return { dates: picked(dates, starts.subarray(0, -1)), starts, assets };
 }
 
-/** Brings together the records of each date, in the memory that they came in unless a column is cut short. */
-function inRuns(dates: Int32Array, assets: Int32Array | undefined, columns: Series[]): [DateRuns, Series[]] {
-  if (!assets || LONG_ENOUGH * (runBounds(dates).length - 1) <= dates.length) return [runsOf(dates, assets), columns];
-  const order = orderOfCodes(dates);
-  const moved = columns.map((cells): Series => {
-    if (cells.values.length === 0) return cells;
-    const values = cells.values.length === order.length ? cells.values : new Float64Array(order.length);
-    scoped(() => values.set(reordered(cells, order)));
-    return { first: 0, values };
+/** Changes the columns. Their values stay in the same memory, unless they were cut short. */
+function groupByDate(dates: Int32Array, assets: Int32Array, columns: Series[]): Omit<Batch, "columns"> {
+  return scoped(() => {
+    if (LONG_ENOUGH * (runBounds(dates).length - 1) <= dates.length) return runsOf(dates, assets);
+    const order = orderOfCodes(dates);
+    for (const cells of columns.filter(({ values }) => values.length > 0)) {
+      const values = cells.values.length === order.length ? cells.values : new Float64Array(order.length);
+      scoped(() => values.set(reordered(cells, order)));
+      Object.assign(cells, { first: 0, values });
+    }
+    return runsOf(picked(dates, order), picked(assets, order));
   });
-  return [runsOf(picked(dates, order), picked(assets, order)), moved];
 }
 
-function make({ dates, assets }: RecordKeys, columns: Series[]): Strip<DateRuns>[][] {
-  const strips = columns.map((): Strip<DateRuns>[] => []);
-  for (let from = 0; from < dates.length; from += BLOCK_RECORDS) {
-    const to = from + BLOCK_RECORDS;
-    const block = columns.map((cells) => within(cells, from, to));
-    const [keys, moved] = scoped(() => inRuns(dates.subarray(from, to), assets?.subarray(from, to), block));
-    for (const [column, cells] of moved.entries()) if (cells.values.length > 0) strips[column].push({ keys, cells });
+/** A long file is grouped as it is read, while it is in the processor's cache. Any other waits for `batchesOf`. */
+export const inDateRuns: Maker<DateKeys> = {
+  keepsColumns: true,
+  make({ dates, assets }, columns) {
+    const strips = columns.map((): Strip<DateKeys>[] => []);
+    for (let from = 0, to = BLOCK_RECORDS; from < dates.length; from = to, to += BLOCK_RECORDS) {
+      const [when, block] = [dates.subarray(from, to), columns.map((cells) => within(cells, from, to))];
+      const keys = assets ? groupByDate(when, assets.subarray(from, to), block) : { dates: when };
+      for (const [column, cells] of block.entries()) if (cells.values.length > 0) strips[column].push({ keys, cells });
+    }
+    return strips;
+  },
+};
+
+/** From the first value of any of its columns to the last. */
+function pieceOf(dates: Int32Array, asset: number, columns: Column[]): Piece {
+  const from = columns.reduce((least, { first }) => Math.min(least, first), Infinity);
+  const to = columns.reduce((most, { first, values }) => Math.max(most, first + values.length), 0);
+  for (const column of columns) column.first -= from;
+  return { dates: dates.subarray(from, to), asset, columns };
+}
+
+/** Takes about a block's worth from the end of pieces that have the same fields. */
+function takeBatch(pieces: Piece[]): Batch {
+  let [next, length] = [pieces.length, 0];
+  while (next > 0 && length < BLOCK_RECORDS) length += pieces[--next].dates.length;
+  const [dates, assets] = [new Int32Array(length), new Int32Array(length)];
+  const columns = pieces[next].columns.map(({ field }) => ({ first: 0, values: new Float64Array(length), field }));
+  let start = 0;
+  for (const piece of pieces.splice(next)) {
+    const end = start + piece.dates.length;
+    dates.set(piece.dates, start);
+    assets.fill(piece.asset, start, end);
+    for (const [at, { first, values }] of piece.columns.entries()) {
+      if (values.length < end - start) columns[at].values.fill(NaN, start, end);
+      columns[at].values.set(values, start + first);
+    }
+    start = end;
   }
-  return strips;
+  return { ...groupByDate(dates, assets, columns), columns };
 }
 
-/** The strips that `Records` takes. */
-export const inDateRuns: Maker<DateRuns> = { keepsColumns: true, make };
+/** From the strips of each field, which are spent. */
+export function batchesOf(fields: Strip<DateKeys>[][]): Batch[] {
+  const byKeys = new Map<DateKeys, Map<number, Column[]>>();
+  fields.forEach((strips, field) => {
+    for (const { keys, asset = -1, cells } of strips.splice(0)) {
+      const byAsset = byKeys.get(keys) ?? new Map<number, Column[]>();
+      const columns = byAsset.get(asset) ?? [];
+      columns.push({ first: cells.first, values: cells.values, field });
+      byKeys.set(keys, byAsset.set(asset, columns));
+    }
+  });
+  const [batches, byFields] = [[] as Batch[], new Map<string, Piece[]>()];
+  for (const [keys, byAsset] of byKeys) {
+    for (const [asset, columns] of byAsset) {
+      if ("starts" in keys) batches.push({ ...keys, columns });
+      else {
+        const name = columns.map(({ field }) => field).join();
+        if (!byFields.has(name)) byFields.set(name, []);
+        byFields.get(name)?.push(pieceOf(keys.dates, asset, columns));
+      }
+    }
+    byAsset.clear();
+  }
+  for (const pieces of byFields.values()) while (pieces.length > 0) batches.push(takeBatch(pieces));
+  return batches;
+}

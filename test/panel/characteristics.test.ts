@@ -162,6 +162,14 @@ describe.each([
     expect(await cut(late, { to: day(1) })).toEqual(await cut([], { to: day(1) }));
   });
 
+  test("two columns of one name must agree", async () => {
+    const long = (second) => csv("date,asset,x,x", ...names.map((name) => `${day(0)},${name},1,${second}`));
+    expect(omitted(await load(panel, { characteristics: long(1) }), "characteristics").repeated_values).toBe(count);
+    await expectRefusal(load(panel, { characteristics: long(2) }), "two values");
+    const wide = csv(`date,${names},${names[0]}`, `${day(0)},${names.map(() => 0.5)},2`);
+    await expectRefusal(load(panel, { characteristics: wide }), "two values", names[0]);
+  });
+
   test("a value without a date is refused", () => {
     const columnData = [
       { name: "date", type: "TIMESTAMP", data: [...names.map(() => new Date(day(0))), null] },
