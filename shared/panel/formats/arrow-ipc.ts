@@ -10,7 +10,7 @@ import type { InputFile } from "../files.js";
 import { checkCells, checkLimit, checkUnpacked } from "../limits.js";
 import { arrowFrame, columnsOf } from "./arrow.js";
 import { checkMessage, checkMessages } from "./arrow-messages.js";
-import { CODECS, decompressLz4Frame } from "./codecs.js";
+import { CODECS, decompressLz4Frame, loadZstd } from "./codecs.js";
 import type { Frame } from "./frame.js";
 import type { TypedColumn } from "./typed-batch.js";
 
@@ -39,6 +39,7 @@ export async function openArrow(file: InputFile): Promise<Frame> {
   let [rows, unpacked] = [0, 0];
   for (const message of checkMessages(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length))) {
     checkCells(file.location, file.size, message.longest);
+    if (message.codec === CompressionType.ZSTD) await loadZstd();
     rows += message.rows;
     unpacked += message.unpackedBytes;
   }

@@ -1,9 +1,14 @@
 import { brotliDecompressSync, gunzipSync } from "node:zlib";
-import { decompress as decompressZstd } from "fzstd";
 import type { Compressors } from "hyparquet";
 // The package's index would build tables for codecs that Node has, which takes as long as reading a small file.
 import { decompressLz4, decompressLz4Raw } from "hyparquet-compressors/src/lz4.js";
 import { snappyUncompressor } from "hysnappy";
+import { ZSTDDecoder } from "zstddec";
+
+const zstd = new ZSTDDecoder();
+
+/** Comes before any use of `ZSTD`. It takes as long as reading a few megabytes, so other files are spared it. */
+export const loadZstd = (): Promise<void> => zstd.init();
 
 /** Each writes no more than the length that the file declares, whatever the compressed bytes say. */
 export const CODECS = {
@@ -12,7 +17,11 @@ export const CODECS = {
   LZ4_RAW: decompressLz4Raw,
   GZIP: (input, length) => gunzipSync(input, { maxOutputLength: length || 1 }),
   BROTLI: (input, length) => brotliDecompressSync(input, { maxOutputLength: length || 1 }),
-  ZSTD: (input, length) => decompressZstd(input, new Uint8Array(length)),
+  ZSTD: (input, length) => {
+    const output = zstd.decode(input, length || 1);
+    if (output.length !== length) throw new Error("a Zstandard block cannot be unpacked");
+    return output;
+  },
 } satisfies Compressors;
 
 /**

@@ -2,6 +2,7 @@ import { type ColumnMetaData, type FileMetaData, parquetMetadata, parquetSchema,
 import { uncleared } from "../../bytes.js";
 import { type InputFile, READ_BYTES } from "../files.js";
 import { checkCells } from "../limits.js";
+import { loadZstd } from "./codecs.js";
 import type { Column, Frame } from "./frame.js";
 import { decodeColumn, PARSERS } from "./parquet-column.js";
 import { selectedColumns, type TypedColumn, typedBatch } from "./typed-batch.js";
@@ -84,6 +85,7 @@ export async function openParquet(file: InputFile): Promise<Frame> {
         return { meta, start, end };
       }),
     );
+    if (chunks.some(({ meta }) => meta.codec === "ZSTD")) await loadZstd();
     const fetched = fetchChunks(file, chunks);
     for (const group of groups) {
       const batch = await typedBatch(selection, columns, Number(group.num_rows), async (column, target) => {
