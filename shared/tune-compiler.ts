@@ -8,4 +8,6 @@ import { setFlagsFromString } from "node:v8";
 export function tuneCompiler(): void {
   const hasMaglev = Number.parseInt(process.versions.v8, 10) >= 12;
   setFlagsFromString(hasMaglev ? "--invocation-count-for-turbofan=100000" : "--interrupt-budget=2000000");
+  // The Parquet writer has 6 MB of WebAssembly, of which little runs.
+  setFlagsFromString("--wasm-lazy-validation");
 }
