@@ -76,6 +76,18 @@ export function firstIndexes(indexes: Indexes, count: number): Indexes {
   return count === indexes.length ? indexes : (new Int32Array(buffer, indexes.byteOffset, count) as Indexes);
 }
 
+/** With room after them for a kernel to write 15 more. */
+export function allocateBytes(length: number): Uint8Array {
+  const start = reserve(length + 15);
+  return new Uint8Array(buffer, start, length);
+}
+
+export function bytesOf(values: Uint8Array): Uint8Array {
+  const bytes = allocateBytes(values.length);
+  bytes.set(values);
+  return bytes;
+}
+
 /** In single precision. */
 export function allocateSingles(length: number): Float32Array {
   const start = reserve(4 * length);

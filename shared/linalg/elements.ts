@@ -31,6 +31,11 @@ export function sum(x: Vector): number {
 
 export const average = (x: Vector): number => sum(x) / x.length;
 
+/** How many values are under `low` or over `high`. */
+export function countOutside(x: Vector, low: number, high: number): number {
+  return kernels.countOutside(x.byteOffset, low, high, x.length);
+}
+
 /** The place of the first largest value. */
 export function placeOfLargest(x: Vector): number {
   return kernels.largest(x.byteOffset, x.length);

@@ -16,6 +16,7 @@ interface Kernels {
   map(out: At, operation: number, x: At, n: number): void;
   fill(out: At, value: number, n: number): void;
   sum(x: At, n: number): number;
+  countOutside(x: At, low: number, high: number, n: number): number;
   largest(x: At, n: number): number;
   equal(a: At, b: At, bytes: number): 0 | 1;
   pick(out: At, index: At, x: At, n: number): void;
@@ -29,7 +30,8 @@ interface Kernels {
   compound(growth: At, a: At, rows: number, n: number): void;
   roundGains(x: At, among: At, precision: number, n: number): void;
   hasRepeat(x: At, y: At, n: number, table: At, bits: number): 0 | 1;
-  lookUp(codes: At, table: At, size: number, n: number): 0 | 1;
+  lookUp(out: At, codes: At, table: At, n: number): void;
+  unpackRuns(out: At, bytes: At, size: number, width: number, n: number): 0 | 1;
   findRuns(out: At, codes: At, n: number): number;
   orderCodes(out: At, codes: At, size: number, n: number, counts: At): void;
   largestCode(codes: At, n: number): number;

@@ -1,11 +1,6 @@
 // Runs of bytes, such as texts, that lie one after another.
-import { allocate, allocateIndexes, type Indexes } from "./arena.js";
+import { allocateBytes, allocateIndexes, bytesOf, type Indexes } from "./arena.js";
 import { kernels } from "./kernels.js";
-
-function allocateBytes(length: number): Uint8Array {
-  const { buffer, byteOffset } = allocate(2 + Math.ceil(length / 8));
-  return new Uint8Array(buffer, byteOffset, length);
-}
 
 /** The picked slices of `source` one after another, and where each starts. Slice k runs from starts[k] to the next. */
 export function concatenateSlices(
@@ -13,8 +8,7 @@ export function concatenateSlices(
   starts: Indexes,
   picked: Indexes,
 ): { offsets: Int32Array; bytes: Uint8Array } {
-  const [offsets, from] = [allocateIndexes(picked.length + 1), allocateBytes(source.length)];
-  from.set(source);
+  const [offsets, from] = [allocateIndexes(picked.length + 1), bytesOf(source)];
   kernels.sliceOffsets(offsets.byteOffset, starts.byteOffset, picked.byteOffset, picked.length);
   const out = allocateBytes(offsets[picked.length]);
   kernels.copySlices(
@@ -38,8 +32,7 @@ export function distinctSlices(
   count: number,
 ): { bytes: Uint8Array; count: number; numbers: Indexes } | undefined {
   const bits = 33 - Math.clz32(count);
-  const [bytes, numbers, starts] = [allocateBytes(source.length), allocateIndexes(count), allocateIndexes(count + 1)];
-  bytes.set(source);
+  const [bytes, numbers, starts] = [bytesOf(source), allocateIndexes(count), allocateIndexes(count + 1)];
   const [out, at, from, table] = [numbers, starts, bytes, allocateIndexes(2 ** bits)].map(
     ({ byteOffset }) => byteOffset,
   );

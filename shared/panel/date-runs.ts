@@ -1,5 +1,5 @@
 // Lays out the records of a file so that those of one date lie together, whatever order they came in.
-import { scoped } from "../linalg/arena.js";
+import { firstIndexes, type Indexes, indexesOf, scoped } from "../linalg/arena.js";
 import { lookUp, orderOfCodes, runBounds } from "../linalg/codes.js";
 import { type Series, within } from "./panel.js";
 import { BLOCK_RECORDS, type Maker, type RecordKeys, reordered, type Strip } from "./strips.js";
@@ -29,28 +29,23 @@ export type DateKeys = Omit<Batch, "columns"> | Pick<RecordKeys, "dates">;
 /** Records that are already in runs of this length, on average, are left as they are. */
 const LONG_ENOUGH = 32;
 
-function picked(codes: Int32Array, places: Int32Array): Int32Array {
-  const out = new Int32Array(places.length);
-  lookUp(codes, places, out);
-  return out;
-}
-
-function runsOf(dates: Int32Array, assets: Int32Array): Omit<Batch, "columns"> {
-  const starts = runBounds(dates).slice();
-  return { dates: picked(dates, starts.subarray(0, -1)), starts, assets };
+function runsOf(dates: Indexes, assets: Int32Array, bounds = runBounds(dates)): Omit<Batch, "columns"> {
+  return { dates: lookUp(dates, firstIndexes(bounds, bounds.length - 1)).slice(), starts: bounds.slice(), assets };
 }
 
 /** Changes the columns. Their values stay in the same memory, unless they were cut short. */
-function groupByDate(dates: Int32Array, assets: Int32Array, columns: Series[]): Omit<Batch, "columns"> {
+function groupByDate(codes: Int32Array, assets: Int32Array, columns: Series[]): Omit<Batch, "columns"> {
   return scoped(() => {
-    if (LONG_ENOUGH * (runBounds(dates).length - 1) <= dates.length) return runsOf(dates, assets);
+    const dates = indexesOf(codes);
+    const bounds = runBounds(dates);
+    if (LONG_ENOUGH * (bounds.length - 1) <= dates.length) return runsOf(dates, assets, bounds);
     const order = orderOfCodes(dates);
     for (const cells of columns.filter(({ values }) => values.length > 0)) {
       const values = cells.values.length === order.length ? cells.values : new Float64Array(order.length);
       scoped(() => values.set(reordered(cells, order)));
       Object.assign(cells, { first: 0, values });
     }
-    return runsOf(picked(dates, order), picked(assets, order));
+    return runsOf(lookUp(dates, order), lookUp(indexesOf(assets), order).slice());
   });
 }
 

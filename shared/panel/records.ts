@@ -36,10 +36,11 @@ export class Records {
     this.bytes = fields.flat().reduce((total, { cells }) => total + cells.values.byteLength, 0);
     this.checks = new CellChecks(axes, ledger);
     this.batches = batchesOf(fields);
-    for (const batch of this.batches) {
-      lookUp(axes.assetOf, batch.assets, batch.assets);
-      this.clearBlanks(batch, axes);
-    }
+    scoped(() => {
+      const assetOf = indexesOf(axes.assetOf);
+      for (const { assets } of this.batches) scoped(() => assets.set(lookUp(assetOf, indexesOf(assets))));
+    });
+    for (const batch of this.batches) this.clearBlanks(batch, axes);
     const starts = new Int32Array(this.times.length + 2);
     this.listRuns(axes, (row) => {
       starts[row + 2] += 2;

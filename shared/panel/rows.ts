@@ -1,12 +1,16 @@
+import { part, scoped, vectorOf, zeros } from "../linalg/arena.js";
+import { presence } from "../linalg/elements.js";
+import { addScaled } from "../linalg/vector.js";
 import { type Panel, type Series, trimmed } from "./panel.js";
 
 /** The number of values in each row. */
 export function countValues({ times, series }: Panel): Int32Array {
-  const counts = new Int32Array(times.length);
-  for (const { first, values } of series) {
-    for (let at = 0; at < values.length; at++) if (!Number.isNaN(values[at])) counts[first + at]++;
-  }
-  return counts;
+  return scoped(() => {
+    const counts = zeros(times.length);
+    for (const { first, values } of series)
+      scoped(() => addScaled(part(counts, first, values.length), 1, presence(vectorOf(values))));
+    return new Int32Array(counts);
+  });
 }
 
 /** The panel with only the rows that pass. Values are moved in place, so the panel given is spent. */

@@ -1,4 +1,4 @@
-import { allocate, type Indexes, scoped, type Vector, vectorOf } from "../linalg/arena.js";
+import { allocate, type Indexes, indexesOf, scoped, type Vector, vectorOf } from "../linalg/arena.js";
 import { orderOfCodes } from "../linalg/codes.js";
 import { filled, pick } from "../linalg/elements.js";
 import { type Series, within } from "./panel.js";
@@ -84,7 +84,7 @@ export class StripMaker implements Maker<Runs> {
       const to = Math.min(dates.length, from + BLOCK_RECORDS);
       const { runs, runOf } = this.findRuns(dates.subarray(from, to), assets.subarray(from, to));
       scoped(() => {
-        const order = orderOfCodes(runOf);
+        const order = orderOfCodes(indexesOf(runOf));
         columns.forEach((cells, column) => {
           const block = within(cells, from, to);
           if (block.values.length === 0) return;

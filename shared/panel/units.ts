@@ -1,3 +1,5 @@
+import { scoped, vectorOf } from "../linalg/arena.js";
+import { countOutside } from "../linalg/elements.js";
 import { isMonthly, spacingOf } from "./calendar.js";
 import type { InputOptions } from "./inputs.js";
 import { type Ledger, quoted } from "./ledger.js";
@@ -25,14 +27,13 @@ export function checkPrices(panel: Panel, ledger: Ledger): void {
 function apparentUnit({ series, times }: Panel): "prices" | "percent" | undefined {
   let [moves, losses, ruins, large] = [0, 0, 0, 0];
   for (const { values } of series) {
-    for (let at = 0; at < values.length; at++) {
-      const value = values[at];
-      // Sums of comparisons, as the sign of a return is a branch that no processor can predict.
-      moves += +(Math.abs(value) > 0);
-      losses += +(value < 0);
-      ruins += +(value < -1);
-      large += +(Math.abs(value) > 0.2);
-    }
+    scoped(() => {
+      const x = vectorOf(values);
+      moves += countOutside(x, 0, 0);
+      losses += countOutside(x, 0, Infinity);
+      ruins += countOutside(x, -1, Infinity);
+      large += countOutside(x, -0.2, 0.2);
+    });
   }
   if (moves < 10) return undefined;
   if (large > moves / 2 && losses <= moves / 100) return "prices";
@@ -74,7 +75,8 @@ export function reviewReturns(panel: Panel, ledger: Ledger): void {
   const worst: { asset: number; at: number; size: number }[] = [];
   let count = 0;
   panel.series.forEach(({ values }, asset) => {
-    for (let at = 0; at < values.length; at++) {
+    const hasAny = scoped(() => countOutside(vectorOf(values), low, high) > 0);
+    for (let at = 0; hasAny && at < values.length; at++) {
       const value = values[at];
       if (!(value < low || value > high)) continue;
       if (value === Infinity) ledger.refuse(`gives an infinite return: ${describeCell(panel, asset, at)}. Correct it.`);

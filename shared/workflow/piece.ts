@@ -1,4 +1,4 @@
-import { createHash, subtle } from "node:crypto";
+import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
 import {
   Field,
@@ -25,16 +25,11 @@ export interface Piece<Header = unknown, Held = Values> {
 
 export type Values = Float64Array | Uint16Array | Uint32Array;
 
-/** 128 bits of the SHA-256 of some JSON. */
-export const contentName = (content: unknown): string =>
-  createHash("sha256").update(JSON.stringify(content)).digest("hex").slice(0, 32);
-
-/** Likewise. The arrays are hashed on other threads. */
-export async function pieceName({ header, arrays }: Piece): Promise<string> {
-  const digests = Object.entries(arrays).map(async ([name, values]) => {
-    return [name, Buffer.from(await subtle.digest("SHA-256", values)).toString("hex")];
-  });
-  return contentName([header, await Promise.all(digests)]);
+/** 128 bits of the SHA-256 of the content. */
+export function contentName(header: unknown, arrays: Piece["arrays"] = {}): string {
+  const hash = createHash("sha256").update(JSON.stringify(header));
+  for (const [name, values] of Object.entries(arrays)) hash.update(`${name}:${values.length}`).update(values);
+  return hash.digest("hex").slice(0, 32);
 }
 
 export function writePiece(store: Store, key: string, { header, arrays }: Piece): Promise<void> {

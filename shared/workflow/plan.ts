@@ -11,7 +11,7 @@ import { counted } from "../text.js";
 import { type Chunk, chunkCutter } from "./chunk.js";
 import { CHUNKS, chunkKey, newRunId, planKey, RESULTS, resultKey } from "./layout.js";
 import { checkWritable } from "./ownership.js";
-import { pieceName, writePiece } from "./piece.js";
+import { contentName, writePiece } from "./piece.js";
 import { checkLimits, type Projection, project, type TaskLimits } from "./projection.js";
 import { automaticTaskSize, chunkRowsFor, listTasks, type Task } from "./task.js";
 
@@ -97,7 +97,10 @@ async function draft(
 
   options.onCounted?.(Math.ceil(folds / foldsPerTask));
   const cut = chunkCutter(inputs, chunkRows);
-  const names = await mapConcurrently(starts, 3, (_, index) => pieceName(cut(index)));
+  const names = starts.map((_, index) => {
+    const { header, arrays } = cut(index);
+    return contentName(header, arrays);
+  });
   const tasks = listTasks(job, panel, window, foldsPerTask, { rows: chunkRows, names });
   if (job.recompute && !tasks.some((task) => isForced(job, task))) {
     throw new InputError(

@@ -43,6 +43,17 @@ export function sum(x: usize, n: i32): f64 {
   return rest;
 }
 
+/** How many values are under `low` or over `high`. */
+export function countOutside(x: usize, low: f64, high: f64, n: i32): i32 {
+  let counts = i64x2.splat(0);
+  for (let i = 0; i + 2 <= n; i += 2) {
+    const two = v128.load(at(x, i));
+    counts = i64x2.sub(counts, v128.or(f64x2.lt(two, f64x2.splat(low)), f64x2.gt(two, f64x2.splat(high))));
+  }
+  const isLast = n & 1 && (get(x, n - 1) < low || get(x, n - 1) > high);
+  return ((i64x2.extract_lane(counts, 0) + i64x2.extract_lane(counts, 1)) as i32) + (isLast ? 1 : 0);
+}
+
 /** The place of the first largest value. */
 export function largest(x: usize, n: i32): i32 {
   let best = 0;

@@ -5,8 +5,9 @@ import { convert, DEFAULT_PARSERS } from "hyparquet/src/convert.js";
 import { decompressPage, readDataPage } from "hyparquet/src/datapage.js";
 import { readVarInt } from "hyparquet/src/thrift.js";
 import type { ColumnDecoder, Encoding } from "hyparquet/src/types.js";
-import { scoped } from "../../linalg/arena.js";
-import { lookUp } from "../../linalg/codes.js";
+import { allocateIndexes, type Indexes, indexesOf, scoped, type Vector, vectorOf } from "../../linalg/arena.js";
+import { largestCode, lookUp, unpackRuns } from "../../linalg/codes.js";
+import { filled, pick, place, support } from "../../linalg/elements.js";
 import { distinctSlices } from "../../linalg/slices.js";
 import { checkLimit } from "../limits.js";
 import { DAY } from "../panel.js";
@@ -29,35 +30,11 @@ const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes
  * Parquet's mix of runs and packed bits, which holds null flags and dictionary indices. The library's decoder trusts
  * the length of a run, so that one damaged byte can keep it busy for minutes.
  */
-function readRuns(bytes: Uint8Array, width: number, count: number): Int32Array {
+function readRuns(bytes: Uint8Array, width: number, count: number): Indexes {
   if (!(width <= 25)) throw new Error("a dictionary is too large");
-  const output = new Int32Array(count);
-  const view = viewOf(bytes);
-  const reader = { view, offset: 0 };
-  const mask = (1 << width) - 1;
-  for (let at = 0; at < count && width > 0; ) {
-    const header = readVarInt(reader);
-    const end = Math.min(count, at + (header >>> 1) * (header & 1 ? 8 : 1));
-    let [offset, held, bits] = [reader.offset, 0, 0];
-    if (header & 1) {
-      // Whole groups of eight, one load for each value, while a load cannot run off the end.
-      for (; at + 8 <= end && offset + width + 4 <= bytes.length; offset += width) {
-        for (let bit = 0; bit < 8 * width; bit += width)
-          output[at++] = (view.getUint32(offset + (bit >> 3), true) >>> (bit & 7)) & mask;
-      }
-      for (; at < end; at++, held >>>= width, bits -= width) {
-        for (; bits < width; bits += 8) held |= bytes[offset++] << bits;
-        output[at] = held & mask;
-      }
-    } else {
-      for (; bits < width; bits += 8) held |= bytes[offset++] << bits;
-      output.fill(held & mask, at, end);
-      at = end;
-    }
-    if (offset > bytes.length) throw new Error("a page is cut off");
-    reader.offset = offset;
-  }
-  return output;
+  const codes = width === 0 ? allocateIndexes(count).fill(0) : unpackRuns(bytes, width, count);
+  if (!codes) throw new Error("a page is cut off");
+  return codes;
 }
 
 /** Strings that each follow their length. */
@@ -73,28 +50,19 @@ function readTexts(page: Uint8Array, count: number, { convert }: Target): Float6
   return cells;
 }
 
-function sum(flags: Int32Array): number {
-  let total = 0;
-  for (let i = 0; i < flags.length; i++) total += flags[i];
-  return total;
-}
-
 /** How writers store the flags of a page without nulls. */
 function isOneRunOfOnes(flags: Uint8Array, count: number): boolean {
   const reader = { view: viewOf(flags), offset: 0 };
   return flags.length > 0 && readVarInt(reader) === 2 * count && flags[reader.offset] === 1;
 }
 
-function gather(output: Target["output"], dictionary: Float64Array, indices: Int32Array): void {
-  let isSound = true;
-  if (output instanceof Int32Array) isSound = lookUp(dictionary, indices, output);
-  else {
-    for (let i = 0; i < indices.length && isSound; i++) {
-      isSound = indices[i] < dictionary.length;
-      output[i] = dictionary[indices[i]];
-    }
-  }
-  if (!isSound) throw new Error("an index is outside its dictionary");
+/** The converted entries of a dictionary, in the type of the output. */
+const tableOf = (cells: Float64Array, { output }: Target): Indexes | Vector =>
+  output instanceof Int32Array ? indexesOf(cells) : vectorOf(cells);
+
+function gather(table: Indexes | Vector, indices: Indexes): Indexes | Vector {
+  if (largestCode(indices) >= table.length) throw new Error("an index is outside its dictionary");
+  return table instanceof Int32Array ? lookUp(table, indices) : pick(table, indices);
 }
 
 /** The bytes of a cell in a plain page, by type. With 0, each follows its length. */
@@ -107,12 +75,7 @@ const WIDTHS: Partial<Record<ParquetType, number>> = {
   BYTE_ARRAY: 0,
 };
 
-/** Moves the first `count` cells out to the rows that are present. */
-function spread(output: Target["output"], present: Int32Array, count: number, blank: number): void {
-  for (let row = present.length - 1; row >= count; row--) output[row] = present[row] ? output[--count] : blank;
-}
-
-/** Decodes the pages of a flat column straight into a typed array, converting each dictionary entry once. */
+/** Decodes the pages of a flat column straight into a typed array, converting each dictionary entry once. It uses the arena. */
 export function decodeColumn(
   location: string,
   bytes: Uint8Array,
@@ -146,17 +109,27 @@ export function decodeColumn(
     return numbers;
   };
   const width = element.type && WIDTHS[element.type];
-  // A column of keys repeats its cells, and converting one takes far longer than comparing it.
-  const readKeys = (output: Int32Array, page: Uint8Array, count: number, width: number): void => {
-    const distinct = count <= page.length ? distinctSlices(page, width, count) : undefined;
-    if (!distinct) throw new Error("a page is cut off");
-    gather(output, cellsOf(distinct.bytes, distinct.count, "PLAIN"), distinct.numbers);
+  const isDoubles = element.type === "DOUBLE" && target.output instanceof Float64Array;
+  let dictionary = tableOf(new Float64Array(0), target);
+
+  /** Fills `output` with the cells of a page that are not null. */
+  const readCells = (output: Target["output"], page: Uint8Array, encoding: Encoding): void => {
+    const count = output.length;
+    if (count === 0) return;
+    if (encoding.endsWith("_DICTIONARY")) output.set(gather(dictionary, readRuns(page.subarray(1), page[0], count)));
+    // The library would first copy doubles to a place that is a multiple of 8.
+    else if (encoding === "PLAIN" && isDoubles && page.length === 8 * count)
+      new Uint8Array(output.buffer, output.byteOffset).set(page);
+    else if (encoding === "PLAIN" && output instanceof Int32Array && width !== undefined) {
+      // A column of keys repeats its cells, and converting one takes far longer than comparing it.
+      const distinct = count <= page.length ? distinctSlices(page, width, count) : undefined;
+      if (!distinct) throw new Error("a page is cut off");
+      output.set(gather(tableOf(cellsOf(distinct.bytes, distinct.count, encoding), target), distinct.numbers));
+    } else output.set(cellsOf(page, count, encoding));
   };
 
   const reader = { view: viewOf(bytes), offset: 0 };
-  const isDoubles = element.type === "DOUBLE" && target.output instanceof Float64Array;
   const nullable = element.repetition_type === "OPTIONAL";
-  let dictionary: Float64Array = new Float64Array(0);
   for (let row = 0; row < target.output.length; ) {
     const header = parquetHeader(reader);
     const { data_page_header_v2: v2, compressed_page_size: size, uncompressed_page_size: fullSize, crc } = header;
@@ -172,7 +145,7 @@ export function decodeColumn(
     if (v2?.is_compressed !== false && fullSize > outside)
       page = decompressPage(page, fullSize - outside, codec, CODECS);
     if (header.dictionary_page_header) {
-      dictionary = cellsOf(page, header.dictionary_page_header.num_values, "PLAIN");
+      dictionary = tableOf(cellsOf(page, header.dictionary_page_header.num_values, "PLAIN"), target);
       continue;
     }
     const { num_values: length = -1, encoding = "PLAIN" } = v2 ?? header.data_page_header ?? {};
@@ -185,15 +158,13 @@ export function decodeColumn(
       const end = 4 + viewOf(page).getUint32(0, true);
       [flags, page] = [page.subarray(4, end), page.subarray(end)];
     }
-    const present = nullable && !isOneRunOfOnes(flags, length) ? readRuns(flags, 1, length) : undefined;
-    const count = present ? sum(present) : length;
-    // The library would first copy doubles to a place that is a multiple of 8.
-    if (encoding === "PLAIN" && isDoubles && page.length === 8 * count)
-      new Uint8Array(output.buffer, output.byteOffset).set(page);
-    else if (encoding === "PLAIN" && output instanceof Int32Array && width !== undefined)
-      scoped(() => readKeys(output, page, count, width));
-    else if (!encoding.endsWith("_DICTIONARY")) output.set(cellsOf(page, count, encoding));
-    else if (count > 0) gather(output, dictionary, readRuns(page.subarray(1), page[0], count));
-    if (present && count < length) spread(output, present, count, target.convert(null));
+    scoped(() => {
+      const hasNulls = nullable && !isOneRunOfOnes(flags, length);
+      const present = hasNulls ? support(vectorOf(readRuns(flags, 1, length))) : undefined;
+      const cells = output.subarray(0, present?.length);
+      readCells(cells, page, encoding);
+      if (present && present.length < length)
+        output.set(place(vectorOf(cells), present, filled(length, target.convert(null))));
+    });
   }
 }

@@ -1,5 +1,6 @@
 import { type ColumnMetaData, type FileMetaData, parquetMetadata, parquetSchema, type SchemaTree } from "hyparquet";
 import { uncleared } from "../../bytes.js";
+import { scoped } from "../../linalg/arena.js";
 import { type InputFile, READ_BYTES } from "../files.js";
 import { checkCells } from "../limits.js";
 import { loadZstd } from "./codecs.js";
@@ -90,7 +91,7 @@ export async function openParquet(file: InputFile): Promise<Frame> {
     for (const group of groups) {
       const batch = await typedBatch(selection, columns, Number(group.num_rows), async (column, target) => {
         const [{ meta }, bytes] = (await fetched.next()).value;
-        decodeColumn(file.location, bytes, meta, fields[column].element, columns[column].kind, target);
+        scoped(() => decodeColumn(file.location, bytes, meta, fields[column].element, columns[column].kind, target));
       });
       emit(batch);
     }
