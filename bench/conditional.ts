@@ -5,7 +5,7 @@ import { DAY, type Panel } from "../shared/panel/panel.js";
 import { simulate } from "../shared/panel/simulate.js";
 import { longTable, wideTable } from "../shared/results/table-stream.js";
 import { writeTables } from "../shared/results/write-table.js";
-import { here, inTurn, ratio, runOf, SCRATCH, seconds, show } from "./measure.js";
+import { execute, here, inTurn, ratio, runOf, SCRATCH, seconds, show } from "./measure.js";
 
 /** Each has 500 assets, 20 characteristics, a window of 504 rows and 5 factors, which are all planted. */
 const CASES = [
@@ -14,7 +14,11 @@ const CASES = [
   { name: "IPCA, monthly, refitted daily", method: "ipca", rows: 1260, every: 21, step: 1 },
   { name: "IPCA, daily, refitted daily", method: "ipca", rows: 1260, every: 1, step: 1 },
   { name: "IPCA, daily characteristics", method: "ipca", rows: 2520, every: 1, step: 21 },
+  { name: "IPCA, daily, five years", method: "ipca", rows: 1260, every: 1, step: 21 },
   { name: "IPCA, daily, one fold", method: "ipca", rows: 505, every: 1, step: 21 },
+  { name: "IPCA, daily, in Snappy", method: "ipca", rows: 2520, every: 1, step: 21, codec: "snappy" },
+  { name: "IPCA, daily, five years, in Snappy", method: "ipca", rows: 1260, every: 1, step: 21, codec: "snappy" },
+  { name: "IPCA, daily, in Zstandard", method: "ipca", rows: 2520, every: 1, step: 21, codec: "zstd" },
   { name: "Autoencoder, 10 seeds", method: "autoencoder", rows: 1000, every: 21, step: 126 },
 ];
 
@@ -31,7 +35,7 @@ function thinned(panel: Panel, every: number): Panel {
 /** Beside NumPy and PyTorch. Both sides' total R-squared shows that they did the same work. */
 export async function conditional(): Promise<void> {
   const table: string[][] = [];
-  for (const { name, method, every, step, ...shape } of CASES) {
+  for (const { name, method, every, step, codec, ...shape } of CASES) {
     const exposures = method === "ipca" ? "linear" : "nonlinear";
     const market = simulate({ ...shape, assets: 500, factors: 5, seed: 1, exposures, characteristics: 20 });
     // Were the first date at the start of a month, its characteristics would count from the end of that month.
@@ -44,6 +48,9 @@ export async function conditional(): Promise<void> {
       ],
       true,
     );
+    // Our own files leave numbers unpacked. pandas packs them with Snappy, and polars with Zstandard.
+    const rewrite = `import pyarrow.parquet as pq; pq.write_table(pq.read_table('z.parquet'), 'z.parquet', compression='${codec}')`;
+    if (codec) execute({ command: [tool("python", "python"), "-c", rewrite] });
     const options = `${method} r.parquet z.parquet --step ${step} --processes ${availableParallelism()}`;
     const [ours, peer] = inTurn([
       runOf(`r.parquet --characteristics z.parquet --method ${method} --step ${step} --tables r_squared --json`),

@@ -84,8 +84,10 @@ export function place(out: usize, index: usize, x: usize, n: i32): void {
 export function placeFinite(out: usize, index: usize, x: usize, n: i32): i32 {
   for (let i = 0; i < n; i++) {
     const value = get(x, i);
-    if (abs(value) < Infinity) set(out, getInt(index, i), value);
-    else if (!isGap(value)) return i;
+    if (abs(value) === Infinity) return i;
+    // A gap is written back to where it was, since a branch on it would often be mispredicted.
+    const to = at(out, getInt(index, i));
+    store<f64>(isGap(value) ? at(x, i) : to, value);
   }
   return -1;
 }
