@@ -1,5 +1,5 @@
 // Integers that stand for something else, such as the dates of a long file.
-import { allocateIndexes, bytesOf, firstIndexes, type Indexes } from "./arena.js";
+import { allocateIndexes, bytesOf, firstIndexes, type Indexes, indexesOf } from "./arena.js";
 import { kernels } from "./kernels.js";
 
 /** `table[code]` for each code. */
@@ -28,4 +28,25 @@ export function orderOfCodes(codes: Indexes): Indexes {
   const [order, size] = [allocateIndexes(codes.length), 1 + largestCode(codes)];
   kernels.orderCodes(order.byteOffset, codes.byteOffset, size, codes.length, allocateIndexes(size + 1).byteOffset);
   return order;
+}
+
+function allocateHalves(length: number): Uint16Array {
+  const { buffer, byteOffset } = allocateIndexes(Math.ceil(length / 2));
+  return new Uint16Array(buffer, byteOffset, length);
+}
+
+/** `out.set(x)`, which is slow from one type to another. */
+export function packIndexes(x: Indexes, out: Uint16Array | Uint32Array): void {
+  const packed = out instanceof Uint16Array ? allocateHalves(x.length) : x;
+  if (packed !== x) kernels.narrow(packed.byteOffset, x.byteOffset, x.length);
+  out.set(packed);
+}
+
+/** `indexesOf`, likewise. */
+export function unpackIndexes(values: ArrayLike<number>): Indexes {
+  if (!(values instanceof Uint16Array)) return indexesOf(values);
+  const [packed, out] = [allocateHalves(values.length), allocateIndexes(values.length)];
+  packed.set(values);
+  kernels.widen(out.byteOffset, packed.byteOffset, values.length);
+  return out;
 }

@@ -1,5 +1,5 @@
 // Work on vectors element by element, where NaN is a gap.
-import { allocate, allocateIndexes, firstIndexes, type Indexes, indexesOf, scoped, type Vector } from "./arena.js";
+import { allocate, allocateIndexes, firstIndexes, type Indexes, scoped, type Vector } from "./arena.js";
 import { kernels } from "./kernels.js";
 
 /** The operations of the kernel `map`, by number. */
@@ -69,27 +69,6 @@ export function spreadIndexes(x: Indexes, indexes: Indexes, length: number, rows
   kernels.setBytes(out.byteOffset, 0xff, out.byteLength);
   for (let row = 0; row < rows; row++)
     kernels.placeIndexes(out.byteOffset + 4 * row * length, indexes.byteOffset, x.byteOffset + 4 * row * n, n);
-  return out;
-}
-
-function allocateHalves(length: number): Uint16Array {
-  const { buffer, byteOffset } = allocateIndexes(Math.ceil(length / 2));
-  return new Uint16Array(buffer, byteOffset, length);
-}
-
-/** `out.set(x)`, which is slow from one type to another. */
-export function packIndexes(x: Indexes, out: Uint16Array | Uint32Array): void {
-  const packed = out instanceof Uint16Array ? allocateHalves(x.length) : x;
-  if (packed !== x) kernels.narrow(packed.byteOffset, x.byteOffset, x.length);
-  out.set(packed);
-}
-
-/** `indexesOf`, likewise. */
-export function unpackIndexes(values: ArrayLike<number>): Indexes {
-  if (!(values instanceof Uint16Array)) return indexesOf(values);
-  const [packed, out] = [allocateHalves(values.length), allocateIndexes(values.length)];
-  packed.set(values);
-  kernels.widen(out.byteOffset, packed.byteOffset, values.length);
   return out;
 }
 

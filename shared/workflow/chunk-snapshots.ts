@@ -1,7 +1,8 @@
 // A chunk holds the distinct snapshots of side values that its rows use, and which of them each row uses.
 import { allocateIndexes, type Indexes, scoped, vectorOf } from "../linalg/arena.js";
+import { packIndexes } from "../linalg/codes.js";
 import { Dense } from "../linalg/dense.js";
-import { packIndexes, pick } from "../linalg/elements.js";
+import { pick } from "../linalg/elements.js";
 import { placesInRows } from "../linalg/ordering.js";
 import { RECENT_ROWS } from "../models/universe.js";
 import type { Caps, Characteristics } from "../panel/inputs.js";

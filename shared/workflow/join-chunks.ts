@@ -1,6 +1,7 @@
 import { allocate, type Indexes, indexesOf, part, scoped, type Vector, vectorOf } from "../linalg/arena.js";
+import { unpackIndexes } from "../linalg/codes.js";
 import { Dense } from "../linalg/dense.js";
-import { filled, place, spreadIndexes, unpackIndexes } from "../linalg/elements.js";
+import { filled, place, spreadIndexes } from "../linalg/elements.js";
 import type { Block } from "../models/block.js";
 import type { Chunk } from "./chunk.js";
 import type { Values } from "./piece.js";

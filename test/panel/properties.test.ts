@@ -191,7 +191,7 @@ describe("limits", () => {
   });
 });
 
-test("of a large Parquet file only the used columns are fetched, from one version", async () => {
+test("of a large Parquet file only the used columns are fetched and hashed, from one version", async () => {
   const rows = Array.from({ length: 40 }, (_, at) => at);
   const columnData = [
     { name: "date", data: rows.map(day) },
@@ -207,4 +207,10 @@ test("of a large Parquet file only the used columns are fetched, from one versio
   expect(ranges).toHaveLength(4);
   expect(ranges.every(({ version }) => version)).toBe(true);
   expect(ranges.reduce((bytes, { start = 0, end }) => bytes + end - start, 0)).toBeLessThan(2 ** 21);
+
+  const digestOf = async (path) => (await load(path)).account.sources[0].digest;
+  const bytes = readFileSync(path);
+  expect(await digestOf(file(bytes))).toBe(await digestOf(path));
+  bytes[bytes.indexOf(new Uint8Array(Float64Array.of(0.017).buffer))]++;
+  expect(await digestOf(file(bytes))).not.toBe(await digestOf(path));
 });

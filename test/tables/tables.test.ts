@@ -133,8 +133,8 @@ test("exclusions are counted by reason, and breakpoint assets alone set the size
     values[2] *= 1e-4;
     values[3] = NaN;
   });
-  const series = [grid(1, 20, (_, i) => ({ first: 0, values: Float64Array.of(i === 4 ? NaN : i) }))[0]];
-  const caps = { fields: ["cap"], ofRow: new Int32Array(100), series };
+  const series = grid(1, 20, (_, i) => ({ first: 0, values: Float64Array.of(i === 4 ? NaN : i) }))[0];
+  const caps = { ofRow: new Int32Array(100), series };
   const options = { window: 100, factors: 2, caps: "caps", sizeFloor: "50%" };
   const [all] = (await runOn(thin, options, { caps })).folds;
   expect(all).toMatchObject({

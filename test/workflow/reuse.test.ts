@@ -71,9 +71,8 @@ describe("nothing stale is used after a change of", () => {
   test("caps or the reference, and only where they changed", async () => {
     const sides = (bump) => ({
       caps: {
-        fields: ["cap"],
         ofRow: Int32Array.from(rows, (_, row) => Number(row >= 450)),
-        series: grid(1, 14, (_, i) => ({ first: 0, values: Float64Array.of(1 + i, 1 + i + bump.cap) })),
+        series: grid(1, 14, (_, i) => ({ first: 0, values: Float64Array.of(1 + i, 1 + i + bump.cap) }))[0],
       },
       reference: {
         names: ["r"],

@@ -61,3 +61,17 @@ export function unpackRuns(out: usize, bytes: usize, size: i32, width: i32, n: i
   }
   return true;
 }
+
+/** From i32 to u16, eight at a time. */
+export function narrow(out: usize, x: usize, n: i32): void {
+  for (let i = 0; i < n; i += 8)
+    v128.store(out + 2 * i, i16x8.narrow_i32x4_u(v128.load(x + 4 * i), v128.load(x + 4 * i, 16)));
+}
+
+/** From u16 to i32, likewise. */
+export function widen(out: usize, x: usize, n: i32): void {
+  for (let i = 0; i < n; i += 8) {
+    v128.store(out + 4 * i, v128.load16x4_u(x + 2 * i));
+    v128.store(out + 4 * i, v128.load16x4_u(x + 2 * i, 8), 16);
+  }
+}

@@ -97,20 +97,6 @@ export function placeIndexes(out: usize, index: usize, x: usize, n: i32): void {
   for (let i = 0; i < n; i++) setInt(out, getInt(index, i), getInt(x, i));
 }
 
-/** From i32 to u16, eight at a time. */
-export function narrow(out: usize, x: usize, n: i32): void {
-  for (let i = 0; i < n; i += 8)
-    v128.store(out + 2 * i, i16x8.narrow_i32x4_u(v128.load(x + 4 * i), v128.load(x + 4 * i, 16)));
-}
-
-/** From u16 to i32, likewise. */
-export function widen(out: usize, x: usize, n: i32): void {
-  for (let i = 0; i < n; i += 8) {
-    v128.store(out + 4 * i, v128.load16x4_u(x + 2 * i));
-    v128.store(out + 4 * i, v128.load16x4_u(x + 2 * i, 8), 16);
-  }
-}
-
 /** Writes the entries of `index` at which x is over `bound` or, if `inclusive`, equal to it. Returns their number. */
 export function select(out: usize, index: usize, x: usize, bound: f64, inclusive: bool, n: i32): i32 {
   let count = 0;

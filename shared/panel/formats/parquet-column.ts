@@ -75,7 +75,7 @@ const WIDTHS: Partial<Record<ParquetType, number>> = {
   BYTE_ARRAY: 0,
 };
 
-/** Decodes the pages of a flat column straight into a typed array, converting each dictionary entry once. It uses the arena. */
+/** Decodes the pages of a flat column into a typed array, converting each dictionary entry once. It needs a scope. */
 export function decodeColumn(
   location: string,
   bytes: Uint8Array,
