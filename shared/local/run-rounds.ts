@@ -54,7 +54,8 @@ async function fitAndReduce(
   });
   fitting.catch(() => {}); // reaches the caller through the reducer
   try {
-    // The first tasks go out before this thread stops to load the Parquet writer.
+    // Loading the Parquet writer stops this thread and takes a core, so it waits until a task has no need of them.
+    if (pending.length >= executor.size) await Promise.race([...fitted.values(), fitting]);
     await nextTurn();
     const { reduce } = await import("../workflow/reduce.js");
     if (executor.size === 1) await fitting;
