@@ -85,6 +85,8 @@ export class CharacteristicSorter {
         packIndexes(placesInRows(values), places.subarray(s * size));
       });
     });
+    // No chunk uses the file's later rows, but `update` is what refuses an infinite value.
+    if (end === ofRow.length) while (this.taken < records.times.length) records.update(this.taken++, latest);
     this.latest.set(latest.values);
     return places;
   }

@@ -158,6 +158,7 @@ describe.each([
   test("a repeat that differs and an infinite value are refused, unless they are after --to", async () => {
     await expectRefusal(cut([`${day(0)},${names[1]},2,`]), "two values", names[1], day(0), "1 and 2");
     await expectRefusal(cut([`${day(0)},${names[0]},,1`, `${day(0)},${names[1]},,-inf`]), "infinite", names[1], day(0));
+    await expectRefusal(cut([`${day(9)},${names[1]},inf,`]), "infinite", names[1], day(9));
     const late = [`${day(2)},${names[1]},inf,`, `${day(2)},${names[1]},3,`];
     expect(await cut(late, { to: day(1) })).toEqual(await cut([], { to: day(1) }));
   });
