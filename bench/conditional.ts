@@ -5,7 +5,7 @@ import { DAY, type Panel } from "../shared/panel/panel.js";
 import { simulate } from "../shared/panel/simulate.js";
 import { longTable, wideTable } from "../shared/results/table-stream.js";
 import { writeTables } from "../shared/results/write-table.js";
-import { execute, here, inTurn, ratio, runOf, SCRATCH, seconds, show } from "./measure.js";
+import { here, inTurn, ratio, resave, runOf, SCRATCH, seconds, show } from "./measure.js";
 
 /** Each has 500 assets, 20 characteristics, a window of 504 rows and 5 factors, which are all planted. */
 const CASES = [
@@ -49,8 +49,7 @@ export async function conditional(): Promise<void> {
       true,
     );
     // Our own files leave numbers unpacked. pandas packs them with Snappy, and polars with Zstandard.
-    const rewrite = `import pyarrow.parquet as pq; pq.write_table(pq.read_table('z.parquet'), 'z.parquet', compression='${codec}')`;
-    if (codec) execute({ command: [tool("python", "python"), "-c", rewrite] });
+    if (codec) resave("z.parquet", "z.parquet", codec);
     const options = `${method} r.parquet z.parquet --step ${step} --processes ${availableParallelism()}`;
     const [ours, peer] = inTurn([
       runOf(`r.parquet --characteristics z.parquet --method ${method} --step ${step} --tables r_squared --json`),

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { grid } from "../cli/print.js";
+import { tool } from "../scripts/conda.js";
 
 /** Every program runs in this folder, so files need no path. */
 export const SCRATCH = mkdtempSync(join(tmpdir(), "factorfold-bench-"));
@@ -44,6 +45,12 @@ export function execute({ command: [program, ...words] }: Program): Timing {
   const seconds = (performance.now() - start) / 1000;
   if (status !== 0) throw new Error(`${words.join(" ")} failed.\n${output?.[2]}`);
   return { seconds, megabytes: Number(`${output[3]}`) / 2 ** 20, stdout: `${output[1]?.subarray(0, 2 ** 20)}` };
+}
+
+/** Saves a Parquet file again as pandas would, through pyarrow. */
+export function resave(from: string, to: string, codec = "snappy"): void {
+  const program = `import pyarrow.parquet as pq; pq.write_table(pq.read_table('${from}'), '${to}', compression='${codec}')`;
+  execute({ command: [tool("python", "python"), "-c", program] });
 }
 
 /** Runs the programs in turn, again and again, and gives each one's median run. */

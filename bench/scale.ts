@@ -1,5 +1,4 @@
-import { tool } from "../scripts/conda.js";
-import { execute, factorfold, inTurn, memory, remove, runOf, seconds, show } from "./measure.js";
+import { execute, factorfold, inTurn, memory, remove, resave, runOf, seconds, show } from "./measure.js";
 
 export const MARKETS = {
   "5,000 assets by 6,300 rows": "--rows 6300 --assets 5000",
@@ -37,8 +36,7 @@ export function readers(): void {
     }),
   );
   // Our own files spell out every date and asset. pyarrow, as pandas calls it, puts them in dictionaries.
-  const rewrite = "import pyarrow.parquet as pq; pq.write_table(pq.read_table('long.parquet'), 'long-pyarrow.parquet')";
-  execute({ command: [tool("python", "python"), "-c", rewrite] });
+  resave("long.parquet", "long-pyarrow.parquet");
   const rows = [...files, "long-pyarrow.parquet"].map((file) => {
     const [timing] = inTurn([factorfold(`plan ${file}`)]);
     return [file, seconds(timing), memory(timing)];

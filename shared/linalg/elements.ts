@@ -58,7 +58,7 @@ export function place(x: Vector, indexes: Indexes, out: Vector): Vector {
   return out;
 }
 
-/** `place` from `start` of `out` on, but for gaps. It stops at an infinite value and returns its place, or else -1. */
+/** `place` from `start` of `out` on, passing over gaps. Returns the place of an infinite value, where it stops, or -1. */
 export function placeFinite(x: Vector, indexes: Indexes, out: Vector, start: number): number {
   return kernels.placeFinite(out.byteOffset + 8 * start, indexes.byteOffset, x.byteOffset, indexes.length);
 }

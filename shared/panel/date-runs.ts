@@ -1,7 +1,7 @@
 // Lays out the records of a file so that those of one date lie together, whatever order they came in.
 import { firstIndexes, type Indexes, indexesOf, scoped } from "../linalg/arena.js";
 import { lookUp, orderOfCodes, runBounds } from "../linalg/codes.js";
-import { type Series, within } from "./panel.js";
+import { padded, type Series, within } from "./panel.js";
 import { BLOCK_RECORDS, type Maker, type RecordKeys, reordered, type Strip } from "./strips.js";
 
 export type Column = Series & { field: number };
@@ -82,10 +82,7 @@ function takeBatch(pieces: Piece[]): Batch {
     const end = start + piece.dates.length;
     dates.set(piece.dates, start);
     assets.fill(piece.asset, start, end);
-    for (const [at, { first, values }] of piece.columns.entries()) {
-      if (values.length < end - start) columns[at].values.fill(NaN, start, end);
-      columns[at].values.set(values, start + first);
-    }
+    for (const [at, cells] of piece.columns.entries()) padded(cells, columns[at].values.subarray(start, end));
     start = end;
   }
   return { ...groupByDate(dates, assets, columns), columns };

@@ -37,6 +37,13 @@ export function within({ first, values }: Series, start: number, end: number): S
   return { first: Math.max(0, first - start), values: held };
 }
 
+/** Writes the series to its rows of `out`, and NaN to the others. */
+export function padded<Out extends Float64Array>({ first, values }: Series, out: Out): Out {
+  if (values.length < out.length) out.fill(NaN);
+  out.set(values, first);
+  return out;
+}
+
 /** `2021-03-01`, or `2021-03-01T09:35:00` for an intraday panel. */
 export function formatTime(time: number, intraday: boolean): string {
   return new Date(time).toISOString().slice(0, intraday ? (time % 1000 === 0 ? 19 : 23) : 10);

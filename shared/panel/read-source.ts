@@ -85,8 +85,8 @@ export class Gatherer<Keys> {
       const made = this.maker.make({ dates, assets }, batch.values, batch.length === frame.length);
       for (const [slot, more] of made.entries()) strips[slot].push(...more);
     };
-    const isKeptWhole = this.maker.keepsColumns && shape === "long" && frame.length !== undefined;
-    const allocate = isKeptWhole ? inOnePiece((frame.length ?? 0) * values.length) : undefined;
+    const kept = this.maker.keepsColumns && shape === "long" ? frame.length : undefined;
+    const allocate = kept ? inOnePiece(kept * values.length) : undefined;
     await frame.scan({ keys, values: values.map(({ index }) => index), numbers, allocate }, receive, ledger);
 
     values.forEach(({ index, field, asset: name = asset?.fixed }, slot) => {

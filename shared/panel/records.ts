@@ -7,7 +7,7 @@ import { CellChecks } from "./cell-checks.js";
 import { type Batch, batchesOf, type DateKeys } from "./date-runs.js";
 import type { Ledger } from "./ledger.js";
 import { checkLimit } from "./limits.js";
-import { valueAt, within } from "./panel.js";
+import { padded, valueAt, within } from "./panel.js";
 import type { Strip } from "./strips.js";
 
 /** A batch's records from one place up to another, which share a date. */
@@ -66,11 +66,9 @@ export class Records {
   private copyRun({ assets, columns }: Batch, from: number, to: number, row: number, latest: Dense): void {
     const [indexes, room] = [indexesOf(assets.subarray(from, to)), allocate(to - from)];
     for (const column of columns) {
-      const { first, values } = within(column, from, to);
-      if (values.length === 0) continue;
-      if (values.length < room.length) room.fill(NaN);
-      room.set(values, first);
-      const infinite = placeFinite(room, indexes, latest.values, column.field * latest.columns);
+      const cells = within(column, from, to);
+      if (cells.values.length === 0) continue;
+      const infinite = placeFinite(padded(cells, room), indexes, latest.values, column.field * latest.columns);
       if (infinite >= 0) this.checks.meetInfinite(indexes[infinite], row);
     }
   }

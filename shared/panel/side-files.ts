@@ -9,14 +9,14 @@ import { countValues, keepRows } from "./rows.js";
 /** A risk-free rate that would earn more than this in a year is in another unit. */
 const MAX_YEARLY_RATE = 0.6;
 
-type Axes = Omit<Panel, "series">;
+type Outline = Omit<Panel, "series">;
 
-function spanOf({ times, intraday }: Axes): string {
+function spanOf({ times, intraday }: Outline): string {
   if (times.length === 0) return "nothing up to --to";
   return `${formatTime(times[0], intraday)} to ${formatTime(times[times.length - 1], intraday)}`;
 }
 
-function refuseDates(file: Axes, panel: Panel, ledger: Ledger): never {
+function refuseDates(file: Outline, panel: Panel, ledger: Ledger): never {
   return ledger.refuse(
     `has no date that the panel can use: it covers ${spanOf(file)}, and the panel ${spanOf(panel)}.`,
   );
@@ -41,7 +41,7 @@ export function matchAssets(assets: string[], names: string[], ledger: Ledger, e
 }
 
 /** When each snapshot was known. A month's value dated by its first day, or first trading day, is its last day's. */
-function knownTimes({ times }: Axes): Float64Array {
+function knownTimes({ times }: Outline): Float64Array {
   const latestStart = times.length > 1 ? 4 : 1;
   let isStartDated = true;
   return times.map((time, row) => {
@@ -58,7 +58,7 @@ function forwardFilled({ first, values }: Series): Series {
 
 /** For each asset of the panel its position in a file, and for each row the last of the file's that it knows; or -1. */
 export function lineUp(
-  file: Axes,
+  file: Outline,
   panel: Panel,
   lagDays: number,
   ledger: Ledger,

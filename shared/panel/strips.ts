@@ -1,7 +1,7 @@
 import { allocate, type Indexes, indexesOf, scoped, type Vector, vectorOf } from "../linalg/arena.js";
 import { orderOfCodes } from "../linalg/codes.js";
-import { filled, pick } from "../linalg/elements.js";
-import { type Series, within } from "./panel.js";
+import { pick } from "../linalg/elements.js";
+import { padded, type Series, within } from "./panel.js";
 
 /** Cells of one column. */
 export interface Strip<Keys = Runs> {
@@ -52,11 +52,8 @@ export function takeCells({ cells: { first, values } }: Strip): Series {
 }
 
 /** The cells of a block of records, in another order. */
-export function reordered({ first, values }: Series, order: Indexes): Vector {
-  const block = allocate(order.length);
-  if (values.length < block.length) filled(block.length, NaN, block);
-  block.set(values, first);
-  return pick(block, order);
+export function reordered(cells: Series, order: Indexes): Vector {
+  return pick(padded(cells, allocate(order.length)), order);
 }
 
 /** Turns batches of records into strips, which need no date and no asset for each value. */

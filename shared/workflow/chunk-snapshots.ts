@@ -54,8 +54,8 @@ export class CharacteristicSorter {
   }
 
   /** `snapshots × fields × assets`, as `placesInRows` gives them. */
-  cut(assets: number[], start: number, end: number): Places {
-    const places = this.kept.get(start) ?? scoped(() => this.sort(assets, start, end));
+  cut(assets: number[], used: Int32Array, start: number, end: number): Places {
+    const places = this.kept.get(start) ?? scoped(() => this.sort(assets, used, start, end));
     if (!this.kept.has(start) && this.keptBytes + places.byteLength <= this.source.records.bytes) {
       this.kept.set(start, places);
       this.keptBytes += places.byteLength;
@@ -63,13 +63,12 @@ export class CharacteristicSorter {
     return places;
   }
 
-  private sort(assets: number[], start: number, end: number): Places {
+  private sort(assets: number[], used: Int32Array, start: number, end: number): Places {
     const { fields, ofRow, records } = this.source;
     if (ofRow[start] + 1 < this.taken) {
       this.latest.fill(NaN);
       this.taken = 0;
     }
-    const [used] = usedBy(ofRow.subarray(start, end));
     const latest = new Dense(fields.length, this.stride, vectorOf(this.latest));
     const values = new Dense(fields.length, assets.length);
     const [rows, size] = [fields.map((_, field) => values.row(field)), values.values.length];

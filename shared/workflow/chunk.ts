@@ -45,9 +45,10 @@ function cutChunk(inputs: Inputs, start: number, end: number, sorter?: Character
     chunk.arrays.capsOfRow = positions;
   }
   if (characteristics && sorter) {
+    const [used, positions] = usedBy(characteristics.ofRow.subarray(start, end));
     chunk.header.characteristics = characteristics.fields;
-    chunk.arrays.characteristics = sorter.cut(alive, start, end);
-    chunk.arrays.characteristicsOfRow = usedBy(characteristics.ofRow.subarray(start, end))[1];
+    chunk.arrays.characteristics = sorter.cut(alive, used, start, end);
+    chunk.arrays.characteristicsOfRow = positions;
   }
   return chunk;
 }

@@ -80,7 +80,7 @@ export function place(out: usize, index: usize, x: usize, n: i32): void {
   for (let i = 0; i < n; i++) set(out, getInt(index, i), get(x, i));
 }
 
-/** `place`, but for gaps. It stops at an infinite value and returns its place, or else -1. */
+/** `place`, passing over gaps. It stops at an infinite value and returns its place, or else -1. */
 export function placeFinite(out: usize, index: usize, x: usize, n: i32): i32 {
   for (let i = 0; i < n; i++) {
     const value = get(x, i);

@@ -34,7 +34,7 @@ export function levelScale(x: usize, n: i32): v128 {
   return f64x2(low, ((((1 as u32) << (32 - indexBits(n))) - 2) as f64) / (high - low));
 }
 
-/** If the range of the values is 0 or infinite, so is the scale, and all have level 0. */
+/** If the range of the values is 0 or infinite, all have level 0. */
 export function levelsOf(x: v128, scale: v128): v128 {
   const distance = f64x2.sub(x, v128.shuffle<f64>(scale, scale, 0, 0));
   return f64x2.add(f64x2.mul(distance, v128.shuffle<f64>(scale, scale, 1, 1)), f64x2.splat(ROUNDER));
