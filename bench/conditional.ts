@@ -1,11 +1,11 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { tool } from "../scripts/conda.js";
-import { DAY, type Panel } from "../shared/panel/panel.js";
-import { simulate } from "../shared/panel/simulate.js";
-import { longTable, wideTable } from "../shared/results/table-stream.js";
-import { writeTables } from "../shared/results/write-table.js";
-import { here, inTurn, ratio, resave, runOf, SCRATCH, seconds, show } from "./measure.js";
+import { tool } from "../scripts/conda.ts";
+import { DAY, type Panel } from "../shared/panel/panel.ts";
+import { simulate } from "../shared/panel/simulate.ts";
+import { longTable, wideTable } from "../shared/results/table-stream.ts";
+import { writeTables } from "../shared/results/write-table.ts";
+import { here, inTurn, ratio, resave, runOf, SCRATCH, seconds, show } from "./measure.ts";
 
 /** Each has 500 assets, 20 characteristics, a window of 504 rows and 5 factors, which are all planted. */
 const CASES = [

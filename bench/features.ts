@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { DAY, type Panel } from "../shared/panel/panel.js";
-import { simulate } from "../shared/panel/simulate.js";
-import { wideTable } from "../shared/results/table-stream.js";
-import { writeTables } from "../shared/results/write-table.js";
+import { DAY, type Panel } from "../shared/panel/panel.ts";
+import { simulate } from "../shared/panel/simulate.ts";
+import { wideTable } from "../shared/results/table-stream.ts";
+import { writeTables } from "../shared/results/write-table.ts";
 import {
   execute,
   factorfold,
@@ -16,7 +16,7 @@ import {
   SCRATCH,
   seconds,
   show,
-} from "./measure.js";
+} from "./measure.ts";
 
 const OPTIONS = [
   ...["--window 504", "--window 60", "--window 2520", "--step 21", "--step 252", "--window all"],

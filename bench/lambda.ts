@@ -1,27 +1,26 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { zipSync } from "fflate";
-import { tool } from "../scripts/conda.js";
-import { DEFAULT_SIZES } from "../shared/cloud/deployment.js";
-import { upload } from "../shared/cloud/upload.js";
-import { startFakeS3 } from "../test/support/fake-s3.js";
-import { BUNDLES, startSteps } from "../test/support/lambda.js";
-import { trafficOf } from "../test/support/s3-request.js";
-import { BUCKET } from "../test/support/template.js";
-import { execute, factorfold, SCRATCH, show } from "./measure.js";
-import { MARKETS } from "./scale.js";
+import { DEFAULT_SIZES } from "../shared/cloud/deployment.ts";
+import { upload } from "../shared/cloud/upload.ts";
+import { startFakeS3 } from "../test/support/fake-s3.ts";
+import { BUNDLES, startSteps } from "../test/support/lambda.ts";
+import { trafficOf } from "../test/support/s3-request.ts";
+import { BUCKET } from "../test/support/template.ts";
+import { execute, factorfold, SCRATCH, show } from "./measure.ts";
+import { MARKETS } from "./scale.ts";
 
 const megabytes = (bytes: number): string => `${(bytes / 2 ** 20).toFixed(1)} MB`;
 
 /**
- * Runs a job through the built bundles on Node 24, one task at a time, against an S3 on loopback. A cold start is the
+ * Runs a job through the built bundles, one task at a time, against an S3 on loopback. A cold start is the
  * time from starting Node until the bundle is loaded; Lambda's own share of one cannot be measured here.
  */
 async function throughBundles(name: string, market: string): Promise<void> {
   execute(factorfold(`simulate market.parquet --factors 12 --force ${market}`));
   const s3 = await startFakeS3({ buckets: [BUCKET] });
   Object.assign(process.env, s3.env);
-  const steps = startSteps(s3, tool("cloud", "node"));
+  const steps = startSteps(s3);
   try {
     const panel = await upload(join(SCRATCH, "market.parquet"), steps.deployment.bucket);
     await steps.reduce(await steps.fitTasks(await steps.plan({ panel })));

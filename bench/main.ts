@@ -1,9 +1,9 @@
 import { availableParallelism, cpus } from "node:os";
-import { conditional } from "./conditional.js";
-import { features } from "./features.js";
-import { lambda, lambdaAtScale } from "./lambda.js";
-import { overheads, peers } from "./peers.js";
-import { readers, scale } from "./scale.js";
+import { conditional } from "./conditional.ts";
+import { features } from "./features.ts";
+import { lambda, lambdaAtScale } from "./lambda.ts";
+import { overheads, peers } from "./peers.ts";
+import { readers, scale } from "./scale.ts";
 
 const SUITES: Record<string, () => unknown> = {
   peers,

@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { grid } from "../cli/print.js";
-import { tool } from "../scripts/conda.js";
+import { grid } from "../cli/print.ts";
+import { tool } from "../scripts/conda.ts";
 
 /** Every program runs in this folder, so files need no path. */
 export const SCRATCH = mkdtempSync(join(tmpdir(), "factorfold-bench-"));

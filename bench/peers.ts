@@ -1,7 +1,7 @@
 import { cpSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { tool } from "../scripts/conda.js";
+import { tool } from "../scripts/conda.ts";
 import {
   execute,
   factorfold,
@@ -15,7 +15,7 @@ import {
   SCRATCH,
   seconds,
   show,
-} from "./measure.js";
+} from "./measure.ts";
 
 const peer = (words: string): Program => ({
   command: [tool("python", "python"), here("peers.py"), ...words.split(" ")],

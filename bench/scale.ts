@@ -1,4 +1,4 @@
-import { execute, factorfold, inTurn, memory, remove, resave, runOf, seconds, show } from "./measure.js";
+import { execute, factorfold, inTurn, memory, remove, resave, runOf, seconds, show } from "./measure.ts";
 
 export const MARKETS = {
   "5,000 assets by 6,300 rows": "--rows 6300 --assets 5000",

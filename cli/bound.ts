@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import type { BoundOptions, BoundRow } from "../shared/evaluate/proximate-bound.js";
-import { counts, list, numberFlag } from "./flag-parsers.js";
-import { fixed, grid, paragraph, printJson } from "./print.js";
+import type { BoundOptions, BoundRow } from "../shared/evaluate/proximate-bound.ts";
+import { counts, list, numberFlag } from "./flag-parsers.ts";
+import { fixed, grid, paragraph, printJson } from "./print.ts";
 
 type Flags = Omit<BoundOptions, "threshold" | "sizes"> & {
   threshold?: number;
@@ -65,8 +65,8 @@ export function addBound(program: Command): void {
     .option("--json", "Print the result as JSON")
     .addHelpText("after", "\nExample:\n  factorfold bound --assets 100 --strengths 1 --threshold 0.95 --simulate 500")
     .action(async ({ json, report, ...flags }: Flags) => {
-      const { proximateBound } = await import("../shared/evaluate/proximate-bound.js");
-      const writePage = report && (await (await import("../shared/results/page-writer.js")).pageWriter(report));
+      const { proximateBound } = await import("../shared/evaluate/proximate-bound.ts");
+      const writePage = report && (await (await import("../shared/results/page-writer.ts")).pageWriter(report));
       const count = flags.strengths.length;
       const sizes = flags.sizes ?? Array.from({ length: Math.floor(flags.assets / count) }, (_, i) => i + 1);
       const options: BoundOptions = { ...flags, sizes, threshold: flags.threshold ?? (95 * count) / 100 };
@@ -74,7 +74,7 @@ export function addBound(program: Command): void {
       const listed = flags.sizes ? rows : rows.filter(({ size }) => isRound(size));
       const sentences = sentencesFor(options, rows);
       if (writePage) {
-        const { renderBound } = await import("../shared/report/render-bound.js");
+        const { renderBound } = await import("../shared/report/render-bound.ts");
         await writePage(renderBound(options, listed, sentences));
       }
       if (json) printJson({ ...options, sizes: rows });

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import type { CloudRun, FollowOptions } from "../shared/cloud/execution.js";
-import { interruptible } from "./interrupt.js";
-import { printJson } from "./print.js";
-import { withProgress } from "./progress.js";
+import type { CloudRun, FollowOptions } from "../shared/cloud/execution.ts";
+import { interruptible } from "./interrupt.ts";
+import { printJson } from "./print.ts";
+import { withProgress } from "./progress.ts";
 
 export type CloudFlags = { stack: string; wait: boolean; json?: boolean };
 
@@ -21,7 +21,7 @@ export async function showCloudRun(
     `A run that has started goes on in the cloud. To follow it: factorfold status --stack ${stack}`,
     (signal) => withProgress((onProgress) => follow({ wait, signal, onProgress })),
   );
-  if (result) return (await import("./print-run.js")).printRun(result, json);
+  if (result) return (await import("./print-run.ts")).printRun(result, json);
   if (json) return printJson({ execution, status: "running", progress });
   const count = progress?.stage === "fit" ? `, with ${progress.done} of ${progress.total} tasks done` : "";
   console.log(`The run is under way${count}. To follow it: factorfold status ${execution} --stack ${stack}`);

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import type { CompareOptions, Comparison, ComparisonRow } from "../shared/compare/compare.js";
-import { percent } from "../shared/report/findings.js";
-import { counts, list } from "./flag-parsers.js";
-import { addJobFlags, jobFromFlags } from "./job-flags.js";
-import { onThisMachine } from "./local.js";
-import { fixed, grid, paragraph, printJson } from "./print.js";
-import { describeAccount } from "./print-run.js";
+import type { CompareOptions, Comparison, ComparisonRow } from "../shared/compare/compare.ts";
+import { percent } from "../shared/report/findings.ts";
+import { counts, list } from "./flag-parsers.ts";
+import { addJobFlags, jobFromFlags } from "./job-flags.ts";
+import { onThisMachine } from "./local.ts";
+import { fixed, grid, paragraph, printJson } from "./print.ts";
+import { describeAccount } from "./print-run.ts";
 
 const asPercent = (value: number | null, digits: number): string => (value === null ? "-" : percent(value, digits));
 
@@ -70,7 +70,7 @@ export function addCompare(program: Command): void {
       "\nExample:\n  factorfold compare anomalies.csv --window 240 --methods pca,rp-pca --factors 3-7",
     )
     .action(async (panel: string | undefined, flags: Partial<CompareOptions> & { json?: boolean }) => {
-      const { compare } = await import("../shared/compare/compare.js");
+      const { compare } = await import("../shared/compare/compare.ts");
       const { method, factors = 5, proximate, ...job } = jobFromFlags(panel, flags);
       const options: CompareOptions = {
         out: "factorfold-compare",
@@ -80,10 +80,10 @@ export function addCompare(program: Command): void {
         proximate: proximate === undefined ? undefined : [proximate].flat(),
       };
       const report = `${options.out}/compare.html`;
-      const { pageWriter } = await import("../shared/results/page-writer.js");
+      const { pageWriter } = await import("../shared/results/page-writer.ts");
       const writePage = await pageWriter(report);
       const comparison = await onThisMachine((run) => compare(options, run));
-      const { renderComparison } = await import("../shared/compare/render-comparison.js");
+      const { renderComparison } = await import("../shared/compare/render-comparison.ts");
       await writePage(renderComparison(comparison, options));
       if (flags.json) printJson({ ...comparison, report });
       else console.log(`${describe(comparison)}\nThe charts are in ${report}.`);

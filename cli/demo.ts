@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import type { Manifest } from "../shared/workflow/manifest.js";
-import { fixed, paragraph, printJson } from "./print.js";
-import { runHere } from "./run.js";
+import type { Manifest } from "../shared/workflow/manifest.ts";
+import { fixed, paragraph, printJson } from "./print.ts";
+import { runHere } from "./run.ts";
 
 const MARKET = {
   rows: 1512,
@@ -17,9 +17,9 @@ const MARKET = {
 /** Writes the simulated market under `out`, and returns the options that name its files. */
 async function writeMarket(out: string): Promise<{ panel: string; reference: string; groups: string }> {
   const [{ simulate }, { wideTable }, { writeTables }] = await Promise.all([
-    import("../shared/panel/simulate.js"),
-    import("../shared/results/table-stream.js"),
-    import("../shared/results/write-table.js"),
+    import("../shared/panel/simulate.ts"),
+    import("../shared/results/table-stream.ts"),
+    import("../shared/results/write-table.ts"),
   ]);
   const { returns, factors, sectors } = simulate(MARKET);
   const [panel, reference, groups] = ["returns.parquet", "planted.parquet", "sectors.csv"].map(
@@ -46,8 +46,8 @@ async function writeMarket(out: string): Promise<{ panel: string; reference: str
 /** For each rank, the mean generalized correlation of the factors with the planted ones. */
 async function recovery(out: string, manifest: Manifest): Promise<number[]> {
   const [{ openStore }, { readRows }] = await Promise.all([
-    import("../shared/store/open-store.js"),
-    import("../shared/results/stored-result.js"),
+    import("../shared/store/open-store.ts"),
+    import("../shared/results/stored-result.ts"),
   ]);
   type Row = { comparison: string; rank: number; correlation: number };
   const means = new Array<number>(MARKET.factors).fill(0);
@@ -68,7 +68,7 @@ export function addDemo(program: Command): void {
       const result = await runHere({ out, ...(await writeMarket(out)) });
       const correlations = await recovery(out, result.manifest);
       if (json) return printJson({ ...result.manifest, recovery: { planted: MARKET.factors, correlations } });
-      const { printRun } = await import("./print-run.js");
+      const { printRun } = await import("./print-run.ts");
       printRun(result);
       const { robustBound } = result.manifest.summary.passing;
       const verdict =

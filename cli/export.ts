@@ -1,7 +1,7 @@
 import { pipeline } from "node:stream/promises";
 import { type Command, Option } from "commander";
-import { InputError } from "../shared/errors.js";
-import type { Format } from "../shared/results/write-table.js";
+import { InputError } from "../shared/errors.ts";
+import type { Format } from "../shared/results/write-table.ts";
 
 interface Flags {
   output?: string;
@@ -18,10 +18,10 @@ async function exportTable(
   { output, format, wide, columns, run, force }: Flags,
 ): Promise<void> {
   const [{ openStore }, { findManifest, readTable }, { pivot }, { encodeTable, writeTables }] = await Promise.all([
-    import("../shared/store/open-store.js"),
-    import("../shared/results/stored-result.js"),
-    import("../shared/results/pivot.js"),
-    import("../shared/results/write-table.js"),
+    import("../shared/store/open-store.ts"),
+    import("../shared/results/stored-result.ts"),
+    import("../shared/results/pivot.ts"),
+    import("../shared/results/write-table.ts"),
   ]);
   const store = await openStore(out);
   const manifest = await findManifest(store, run);

@@ -1,16 +1,16 @@
 import type { Command } from "commander";
-import { pValue } from "../shared/report/findings.js";
-import { counted } from "../shared/text.js";
-import type { PredictionsManifest } from "../shared/workflow/score-predictions.js";
-import { addFlags, jobFromFlags } from "./job-flags.js";
-import { fixed, grid, paragraph, printJson } from "./print.js";
-import { describeAccount } from "./print-run.js";
+import { pValue } from "../shared/report/findings.ts";
+import { counted } from "../shared/text.ts";
+import type { PredictionsManifest } from "../shared/workflow/score-predictions.ts";
+import { addFlags, jobFromFlags } from "./job-flags.ts";
+import { fixed, grid, paragraph, printJson } from "./print.ts";
+import { describeAccount } from "./print-run.ts";
 
 /** The strongest tests are listed; the ic_summary table has all. */
 const LISTED = 30;
 
 async function describe(out: string, manifest: PredictionsManifest): Promise<string> {
-  const { predictionsFindings, predictionsScope } = await import("../shared/report/render-predictions.js");
+  const { predictionsFindings, predictionsScope } = await import("../shared/report/render-predictions.ts");
   const { tests } = manifest.summary;
   const cells = tests
     .slice(0, LISTED)
@@ -51,7 +51,7 @@ export function addIc(program: Command): void {
     .option("--json", "Print the result as JSON")
     .addHelpText("after", "\nExample:\n  factorfold ic forecasts.csv prices.parquet --values prices --horizons 1,21")
     .action(async (predictions: string, returns: string | undefined, flags: { json?: boolean }) => {
-      const { scorePredictions } = await import("../shared/workflow/score-predictions.js");
+      const { scorePredictions } = await import("../shared/workflow/score-predictions.ts");
       const { out, manifest } = await scorePredictions({ predictions, ...jobFromFlags(returns, flags) });
       if (flags.json) printJson(manifest);
       else console.log(await describe(out, manifest));

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { type Command, Option } from "commander";
 import type * as z from "zod";
-import { InputError, messageOf } from "../shared/errors.js";
-import { flagOf, type JobInput, jobSchema, type OptionName } from "../shared/job/schema.js";
+import { InputError, messageOf } from "../shared/errors.ts";
+import { flagOf, type JobInput, jobSchema, type OptionName } from "../shared/job/schema.ts";
 
 /** The first option under each heading of the help. */
 const HEADINGS: Partial<Record<OptionName, string>> = {

@@ -1,19 +1,20 @@
+#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { FactorfoldError, InputError } from "../shared/errors.js";
-import { VERSION } from "../shared/generated/versions.js";
-import { addBound } from "./bound.js";
-import { addCompare } from "./compare.js";
-import { addDemo } from "./demo.js";
-import { addExport } from "./export.js";
-import { addIc } from "./ic.js";
-import { Interrupted } from "./interrupt.js";
-import { addPlan } from "./plan.js";
-import { addPrune } from "./prune.js";
-import { addResume } from "./resume.js";
-import { addRun } from "./run.js";
-import { addSimulate } from "./simulate.js";
-import { addSplit } from "./split.js";
-import { addStatus } from "./status.js";
+import { FactorfoldError, InputError } from "../shared/errors.ts";
+import { VERSION } from "../shared/generated/versions.ts";
+import { addBound } from "./bound.ts";
+import { addCompare } from "./compare.ts";
+import { addDemo } from "./demo.ts";
+import { addExport } from "./export.ts";
+import { addIc } from "./ic.ts";
+import { Interrupted } from "./interrupt.ts";
+import { addPlan } from "./plan.ts";
+import { addPrune } from "./prune.ts";
+import { addResume } from "./resume.ts";
+import { addRun } from "./run.ts";
+import { addSimulate } from "./simulate.ts";
+import { addSplit } from "./split.ts";
+import { addStatus } from "./status.ts";
 
 const program = new Command("factorfold")
   .description(
@@ -21,12 +22,6 @@ const program = new Command("factorfold")
   )
   .version(VERSION)
   .addHelpText("after", "\nExample:\n  factorfold run prices.parquet --values prices")
-  .hook("preAction", async () => {
-    const { allowRelaxedSimd, compileKernels } = await import("../shared/linalg/compile-kernels.js");
-    compileKernels();
-    // While a flag is off its default, Node compiles its own modules from source, and each thread starts slowly.
-    allowRelaxedSimd(false);
-  })
   .exitOverride();
 
 const commands = [addRun, addDemo, addPlan, addStatus, addResume, addExport, addCompare, addIc];

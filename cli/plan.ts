@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { counted, grouped } from "../shared/text.js";
-import { addJobFlags, jobFromFlags } from "./job-flags.js";
-import { paragraph, printJson } from "./print.js";
+import { counted, grouped } from "../shared/text.ts";
+import { addJobFlags, jobFromFlags } from "./job-flags.ts";
+import { paragraph, printJson } from "./print.ts";
 
 const megabytes = (bytes: number): string => `${grouped(Math.ceil(bytes / 2 ** 20))} MB`;
 const duration = (seconds: number): string =>
@@ -10,11 +10,11 @@ const money = (dollars: number): string => `$${dollars.toFixed(dollars < 0.1 ? 4
 
 async function showPlan(panel: string | undefined, flags: { json?: boolean }): Promise<void> {
   const [{ parseJob }, { preview }, { openStore }, { estimate }, { describeAccount }] = await Promise.all([
-    import("../shared/workflow/parse-job.js"),
-    import("../shared/workflow/plan.js"),
-    import("../shared/store/open-store.js"),
-    import("../shared/cloud/estimate.js"),
-    import("./print-run.js"),
+    import("../shared/workflow/parse-job.ts"),
+    import("../shared/workflow/plan.ts"),
+    import("../shared/store/open-store.ts"),
+    import("../shared/cloud/estimate.ts"),
+    import("./print-run.ts"),
   ]);
   const job = parseJob(jobFromFlags(panel, flags));
   const plan = await preview(await openStore(job.out), job);

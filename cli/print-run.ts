@@ -1,8 +1,8 @@
-import type { Account } from "../shared/panel/inputs.js";
-import { findings, percent, pValue } from "../shared/report/findings.js";
-import { counted } from "../shared/text.js";
-import type { RunResult } from "../shared/workflow/manifest.js";
-import { fixed, grid, paragraph, printJson } from "./print.js";
+import type { Account } from "../shared/panel/inputs.ts";
+import { findings, percent, pValue } from "../shared/report/findings.ts";
+import { counted } from "../shared/text.ts";
+import type { RunResult } from "../shared/workflow/manifest.ts";
+import { fixed, grid, paragraph, printJson } from "./print.ts";
 
 const lead = (label: string): string => label.padEnd(10);
 const share = (value: number | null, digits = 0): string => (value === null ? "-" : percent(value, digits));

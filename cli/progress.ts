@@ -1,4 +1,4 @@
-import type { Progress } from "../shared/workflow/progress.js";
+import type { Progress } from "../shared/workflow/progress.ts";
 
 const BAR_WIDTH = 30;
 /** Without a terminal, a line for each of this many parts of the work. */

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { counted } from "../shared/text.js";
-import { numberFlag } from "./flag-parsers.js";
-import { printJson } from "./print.js";
+import { counted } from "../shared/text.ts";
+import { numberFlag } from "./flag-parsers.ts";
+import { printJson } from "./print.ts";
 
 export function addPrune(program: Command): void {
   program
@@ -14,8 +14,8 @@ export function addPrune(program: Command): void {
     .addHelpText("after", "\nExample:\n  factorfold prune factorfold-out --keep 1")
     .action(async (out: string, { keep, dryRun, json }: { keep: number; dryRun?: boolean; json?: boolean }) => {
       const [{ openStore }, { prune }] = await Promise.all([
-        import("../shared/store/open-store.js"),
-        import("../shared/workflow/prune.js"),
+        import("../shared/store/open-store.ts"),
+        import("../shared/workflow/prune.ts"),
       ]);
       const pruned = await prune(await openStore(out), { keep, dryRun });
       if (json) return printJson(pruned);

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { addCloudFlags, type CloudFlags, showCloudRun } from "./cloud.js";
+import { addCloudFlags, type CloudFlags, showCloudRun } from "./cloud.ts";
 
 export function addResume(program: Command): void {
   addCloudFlags(program.command("resume"))
@@ -10,8 +10,8 @@ export function addResume(program: Command): void {
     .action((execution: string | undefined, flags: CloudFlags) =>
       showCloudRun(flags, async (options) => {
         const [{ findStack, lastExecution }, { follow, resume }] = await Promise.all([
-          import("../shared/cloud/stack.js"),
-          import("../shared/cloud/execution.js"),
+          import("../shared/cloud/stack.ts"),
+          import("../shared/cloud/execution.ts"),
         ]);
         const stack = await findStack(flags.stack);
         return follow(stack, await resume(stack, execution ?? (await lastExecution(stack))), options);

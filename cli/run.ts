@@ -1,13 +1,13 @@
 import type { Command } from "commander";
-import { InputError } from "../shared/errors.js";
-import type { JobInput } from "../shared/job/schema.js";
-import type { RunResult } from "../shared/workflow/manifest.js";
-import { addCloudFlags, type CloudFlags, showCloudRun } from "./cloud.js";
-import { addJobFlags, jobFromFlags } from "./job-flags.js";
-import { onThisMachine } from "./local.js";
+import { InputError } from "../shared/errors.ts";
+import type { JobInput } from "../shared/job/schema.ts";
+import type { RunResult } from "../shared/workflow/manifest.ts";
+import { addCloudFlags, type CloudFlags, showCloudRun } from "./cloud.ts";
+import { addJobFlags, jobFromFlags } from "./job-flags.ts";
+import { onThisMachine } from "./local.ts";
 
 export async function runHere(job: JobInput): Promise<RunResult> {
-  const { runLocally } = await import("../shared/local/run.js");
+  const { runLocally } = await import("../shared/local/run.ts");
   return onThisMachine((options) => runLocally(job, options));
 }
 
@@ -22,14 +22,14 @@ export function addRun(program: Command): void {
     .action(async (panel: string | undefined, flags: CloudFlags & { cloud?: boolean }) => {
       const job = jobFromFlags(panel, flags);
       if (flags.cloud) {
-        const { runInCloud } = await import("../shared/cloud/run-in-cloud.js");
+        const { runInCloud } = await import("../shared/cloud/run-in-cloud.ts");
         return showCloudRun(flags, (options) => runInCloud(job, { ...options, stack: flags.stack }));
       }
       if (!flags.wait || command.getOptionValueSource("stack") === "cli") {
         throw new InputError("--stack and --no-wait need --cloud. Give that too, or leave them out.");
       }
       const result = await runHere(job);
-      const { printRun } = await import("./print-run.js");
+      const { printRun } = await import("./print-run.ts");
       printRun(result, flags.json);
     });
 }

@@ -1,8 +1,8 @@
 import { type Command, Option } from "commander";
-import { InputError } from "../shared/errors.js";
-import type { SimulationOptions } from "../shared/panel/simulate.js";
-import type { TableStream } from "../shared/results/table-stream.js";
-import { numberFlag } from "./flag-parsers.js";
+import { InputError } from "../shared/errors.ts";
+import type { SimulationOptions } from "../shared/panel/simulate.ts";
+import type { TableStream } from "../shared/results/table-stream.ts";
+import { numberFlag } from "./flag-parsers.ts";
 
 interface Flags extends Omit<SimulationOptions, "characteristics"> {
   long?: boolean;
@@ -27,9 +27,9 @@ async function writeSimulation(file: string, flags: Flags): Promise<void> {
   if (values > MAX_VALUES)
     throw new InputError(`That is ${values} values, and the limit is ${MAX_VALUES}. Lower --rows or --assets.`);
   const [{ simulate }, { longTable, wideTable }, { writeTables }] = await Promise.all([
-    import("../shared/panel/simulate.js"),
-    import("../shared/results/table-stream.js"),
-    import("../shared/results/write-table.js"),
+    import("../shared/panel/simulate.ts"),
+    import("../shared/results/table-stream.ts"),
+    import("../shared/results/write-table.ts"),
   ]);
   const { returns, factors, characteristics } = simulate({ ...flags, characteristics: flags.characteristicCount });
   const files: [string, TableStream][] = [[file, flags.long ? longTable({ return: returns }) : wideTable(returns)]];

@@ -1,20 +1,20 @@
 import type { Command } from "commander";
-import type { InputOptions } from "../shared/panel/inputs.js";
-import { percent } from "../shared/report/findings.js";
-import { counted } from "../shared/text.js";
-import { addFlags, jobFromFlags } from "./job-flags.js";
-import { paragraph, printJson } from "./print.js";
-import { describeAccount } from "./print-run.js";
+import type { InputOptions } from "../shared/panel/inputs.ts";
+import { percent } from "../shared/report/findings.ts";
+import { counted } from "../shared/text.ts";
+import { addFlags, jobFromFlags } from "./job-flags.ts";
+import { paragraph, printJson } from "./print.ts";
+import { describeAccount } from "./print-run.ts";
 
 type Flags = Partial<InputOptions> & { out: string; force?: boolean; json?: boolean };
 
 async function split(panel: string, flags: Flags): Promise<void> {
   const [{ parseJob }, { loadPrices }, { splitJumps }, { wideTable }, { writeTables }] = await Promise.all([
-    import("../shared/workflow/parse-job.js"),
-    import("../shared/panel/load-inputs.js"),
-    import("../shared/panel/split-jumps.js"),
-    import("../shared/results/table-stream.js"),
-    import("../shared/results/write-table.js"),
+    import("../shared/workflow/parse-job.ts"),
+    import("../shared/panel/load-inputs.ts"),
+    import("../shared/panel/split-jumps.ts"),
+    import("../shared/results/table-stream.ts"),
+    import("../shared/results/write-table.ts"),
   ]);
   const job = parseJob(jobFromFlags(panel, flags));
   const { prices, account } = await loadPrices(job);

@@ -1,16 +1,13 @@
-import { type FailureNote, type FitEvent, failuresFolder } from "../shared/cloud/states.js";
-import { messageOf } from "../shared/errors.js";
-import { ENGINE_VERSION } from "../shared/generated/versions.js";
-import { writeJson } from "../shared/store/json.js";
-import { newS3Client } from "../shared/store/s3-client.js";
-import { S3Store } from "../shared/store/s3-store.js";
-import { tuneCompiler } from "../shared/tune-compiler.js";
-import { fit as fitTask } from "../shared/workflow/fit.js";
+import { type FailureNote, type FitEvent, failuresFolder } from "../shared/cloud/states.ts";
+import { messageOf } from "../shared/errors.ts";
+import { ENGINE_VERSION } from "../shared/generated/versions.ts";
+import { writeJson } from "../shared/store/json.ts";
+import { newS3Client } from "../shared/store/s3-client.ts";
+import { S3Store } from "../shared/store/s3-store.ts";
+import { fit as fitTask } from "../shared/workflow/fit.ts";
 
 /** Its connections stay open from one task to the next. */
 const client = newS3Client();
-
-tuneCompiler();
 
 export async function handler({ runId, engine, job, task }: FitEvent): Promise<void> {
   const store = new S3Store(job.out, { client });

@@ -1,13 +1,13 @@
-import { placeJob } from "../shared/cloud/deployment.js";
-import { type PlanEvent, type Round, taskListKey } from "../shared/cloud/states.js";
-import { InputError } from "../shared/errors.js";
-import { ENGINE_VERSION } from "../shared/generated/versions.js";
-import type { JobInput } from "../shared/job/schema.js";
-import { writeJson } from "../shared/store/json.js";
-import { S3Store } from "../shared/store/s3-store.js";
-import { parseJob } from "../shared/workflow/parse-job.js";
-import { plan } from "../shared/workflow/plan.js";
-import type { Task } from "../shared/workflow/task.js";
+import { placeJob } from "../shared/cloud/deployment.ts";
+import { type PlanEvent, type Round, taskListKey } from "../shared/cloud/states.ts";
+import { InputError } from "../shared/errors.ts";
+import { ENGINE_VERSION } from "../shared/generated/versions.ts";
+import type { JobInput } from "../shared/job/schema.ts";
+import { writeJson } from "../shared/store/json.ts";
+import { S3Store } from "../shared/store/s3-store.ts";
+import { parseJob } from "../shared/workflow/parse-job.ts";
+import { plan } from "../shared/workflow/plan.ts";
+import type { Task } from "../shared/workflow/task.ts";
 
 /** A state holds 256 KiB. The Map gathers 3 bytes from each task, and a task names each of its chunks in 35. */
 const MAX_TASKS = 80_000;

@@ -1,8 +1,8 @@
-import { INCOMPLETE_RUN, type ReduceOutput, type Round } from "../shared/cloud/states.js";
-import { ENGINE_VERSION } from "../shared/generated/versions.js";
-import { S3Store } from "../shared/store/s3-store.js";
-import { MANIFEST, runFolder } from "../shared/workflow/layout.js";
-import { incompleteRunError, MAX_ROUNDS, reduce } from "../shared/workflow/reduce.js";
+import { INCOMPLETE_RUN, type ReduceOutput, type Round } from "../shared/cloud/states.ts";
+import { ENGINE_VERSION } from "../shared/generated/versions.ts";
+import { S3Store } from "../shared/store/s3-store.ts";
+import { MANIFEST, runFolder } from "../shared/workflow/layout.ts";
+import { incompleteRunError, MAX_ROUNDS, reduce } from "../shared/workflow/reduce.ts";
 
 export async function handler({ runId, round, engine, job: { out } }: Round): Promise<ReduceOutput> {
   const store = new S3Store(out);

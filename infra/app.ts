@@ -1,6 +1,6 @@
 import { App, CfnOutput, Stack } from "aws-cdk-lib";
 import { Bucket } from "aws-cdk-lib/aws-s3";
-import { Factorfold } from "./index.js";
+import { Factorfold } from "./index.ts";
 
 const app = new App();
 const stack = new Stack(app, app.node.tryGetContext("stack"));

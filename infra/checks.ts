@@ -1,5 +1,5 @@
-import { InputError } from "../shared/errors.js";
-import { suggest } from "../shared/job/suggest.js";
+import { InputError } from "../shared/errors.ts";
+import { suggest } from "../shared/job/suggest.ts";
 
 /** Props may come from cdk.json, where no compiler sees a mistyped name. */
 export function checkNames<T extends object>(props: T, names: (keyof T & string)[]): void {

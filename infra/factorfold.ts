@@ -4,14 +4,14 @@ import { BlockPublicAccess, Bucket, BucketEncryption, type IBucket } from "aws-c
 import type { ITopic } from "aws-cdk-lib/aws-sns";
 import { DefinitionBody, StateMachine } from "aws-cdk-lib/aws-stepfunctions";
 import { Construct } from "constructs";
-import { DEFAULT_SIZES, type Deployment, INPUTS, limitsOf, UPLOAD_DAYS, UPLOADS } from "../shared/cloud/deployment.js";
-import { InputError } from "../shared/errors.js";
-import { checkNames, checkRange } from "./checks.js";
-import { createFunctions } from "./functions.js";
-import { grantAccess, type InputLocation } from "./grants.js";
-import { createAlarmTopic, createResultTopic } from "./notifications.js";
-import { createSchedule, type ScheduleProps } from "./schedule.js";
-import { defineWorkflow } from "./workflow.js";
+import { DEFAULT_SIZES, type Deployment, INPUTS, limitsOf, UPLOAD_DAYS, UPLOADS } from "../shared/cloud/deployment.ts";
+import { InputError } from "../shared/errors.ts";
+import { checkNames, checkRange } from "./checks.ts";
+import { createFunctions } from "./functions.ts";
+import { grantAccess, type InputLocation } from "./grants.ts";
+import { createAlarmTopic, createResultTopic } from "./notifications.ts";
+import { createSchedule, type ScheduleProps } from "./schedule.ts";
+import { defineWorkflow } from "./workflow.ts";
 
 export interface FactorfoldProps {
   /** The state machine's name, which is what `--stack` takes. @default the stack's name */

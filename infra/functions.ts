@@ -5,7 +5,7 @@ import { Role, ServicePrincipal } from "aws-cdk-lib/aws-iam";
 import * as lambda from "aws-cdk-lib/aws-lambda";
 import { LogGroup, type RetentionDays } from "aws-cdk-lib/aws-logs";
 import type { Construct } from "constructs";
-import { LAMBDA_SECONDS } from "../shared/cloud/deployment.js";
+import { LAMBDA_SECONDS } from "../shared/cloud/deployment.ts";
 
 export type Step = "plan" | "fit" | "reduce";
 export type Functions = Record<Step, lambda.Function>;
@@ -22,7 +22,7 @@ export function createFunctions(scope: Construct, memory: Record<Step, number>, 
       description: `factorfold ${step}`,
       code,
       handler: `${step}.handler`,
-      runtime: lambda.Runtime.NODEJS_24_X,
+      runtime: lambda.Runtime.NODEJS_26_X,
       architecture: lambda.Architecture.ARM_64,
       memorySize: memory[step],
       timeout: Duration.seconds(LAMBDA_SECONDS),

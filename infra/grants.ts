@@ -1,9 +1,9 @@
 import { type IGrantable, PolicyStatement } from "aws-cdk-lib/aws-iam";
 import type { IBucket } from "aws-cdk-lib/aws-s3";
-import { OUTPUTS } from "../shared/cloud/deployment.js";
-import { failuresFolder, taskListKey } from "../shared/cloud/states.js";
-import { CHUNKS, LATEST, PLANS, RESULTS, RUNS } from "../shared/workflow/layout.js";
-import type { Functions } from "./functions.js";
+import { OUTPUTS } from "../shared/cloud/deployment.ts";
+import { failuresFolder, taskListKey } from "../shared/cloud/states.ts";
+import { CHUNKS, LATEST, PLANS, RESULTS, RUNS } from "../shared/workflow/layout.ts";
+import type { Functions } from "./functions.ts";
 
 export interface InputLocation {
   readonly bucket: IBucket;

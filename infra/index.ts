@@ -1,3 +1,3 @@
-export { Factorfold, type FactorfoldProps } from "./factorfold.js";
-export type { InputLocation } from "./grants.js";
-export type { ScheduleProps } from "./schedule.js";
+export { Factorfold, type FactorfoldProps } from "./factorfold.ts";
+export type { InputLocation } from "./grants.ts";
+export type { ScheduleProps } from "./schedule.ts";

@@ -4,14 +4,14 @@ import { Schedule, ScheduleExpression, ScheduleTargetInput } from "aws-cdk-lib/a
 import { StepFunctionsStartExecution } from "aws-cdk-lib/aws-scheduler-targets";
 import type { IStateMachine } from "aws-cdk-lib/aws-stepfunctions";
 import { Construct } from "constructs";
-import { ADHOC, type Deployment, OUTPUTS, placeJob } from "../shared/cloud/deployment.js";
-import type { ColumnType } from "../shared/columns.js";
-import { InputError, messageOf } from "../shared/errors.js";
-import type { Job, JobInput } from "../shared/job/schema.js";
-import { TABLES } from "../shared/tables/index.js";
-import { LATEST } from "../shared/workflow/layout.js";
-import { parseJob } from "../shared/workflow/parse-job.js";
-import { checkNames } from "./checks.js";
+import { ADHOC, type Deployment, OUTPUTS, placeJob } from "../shared/cloud/deployment.ts";
+import type { ColumnType } from "../shared/columns.ts";
+import { InputError, messageOf } from "../shared/errors.ts";
+import type { Job, JobInput } from "../shared/job/schema.ts";
+import { TABLES } from "../shared/tables/index.ts";
+import { LATEST } from "../shared/workflow/layout.ts";
+import { parseJob } from "../shared/workflow/parse-job.ts";
+import { checkNames } from "./checks.ts";
 
 export interface ScheduleProps {
   /** Minute, hour, day of month, month, day of week and year, such as `30 18 ? * MON-FRI *`. */

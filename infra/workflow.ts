@@ -2,8 +2,8 @@ import { Duration } from "aws-cdk-lib";
 import * as sfn from "aws-cdk-lib/aws-stepfunctions";
 import { LambdaInvoke } from "aws-cdk-lib/aws-stepfunctions-tasks";
 import type { Construct } from "constructs";
-import type { Deployment } from "../shared/cloud/deployment.js";
-import type { Functions } from "./functions.js";
+import type { Deployment } from "../shared/cloud/deployment.ts";
+import type { Functions } from "./functions.ts";
 
 const { JsonPath } = sfn;
 

@@ -2,15 +2,14 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { type BuildOptions, build } from "esbuild";
-import { generate } from "./generate.js";
-import { saveBytecode } from "./save-bytecode.js";
+import { generate } from "./generate.ts";
 
 const require = createRequire(import.meta.url);
 
 const common: BuildOptions = {
   bundle: true,
   platform: "node",
-  target: "node20",
+  target: "node26",
   logLevel: "error",
 };
 
@@ -24,18 +23,10 @@ await Promise.all([
   // Node starts CommonJS without its asynchronous loader, which saves each thread 30 ms.
   build({
     ...program,
-    entryPoints: { main: "cli/launch.ts", worker: "cli/launch.ts" },
+    entryPoints: { main: "cli/main.ts", worker: "shared/local/worker.ts" },
     outdir: "dist/cli",
     format: "cjs",
     outExtension: { ".js": ".cjs" },
-  }),
-  build({
-    ...program,
-    entryPoints: { "main.bundle": "cli/main.ts", "worker.bundle": "shared/local/worker.ts" },
-    outdir: "dist/cli",
-    format: "cjs",
-    banner: { js: "(function(require,module,__filename){" },
-    footer: { js: "})" },
     define: { "import.meta.url": "__filename" },
     supported: { "dynamic-import": false },
     external: ["parquet-wasm", "@aws-sdk/*"],
@@ -59,9 +50,8 @@ await Promise.all([
 ]);
 copyFileSync(require.resolve("parquet-wasm/node/parquet_wasm_bg.wasm"), "dist/lambda/parquet_wasm_bg.wasm");
 writeFileSync("dist/lambda/package.json", '{ "type": "module" }\n');
-saveBytecode();
 
 // Imported only now: it needs the generated files.
-const { jobJsonSchema } = await import("./job-json-schema.js");
+const { jobJsonSchema } = await import("./job-json-schema.ts");
 writeFileSync("dist/job.schema.json", `${JSON.stringify(jobJsonSchema(), null, 2)}\n`);
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], { stdio: "inherit" });

@@ -7,7 +7,7 @@ const ENVIRONMENTS = {
   python: "python=3.12 numpy scipy scikit-learn pandas pyarrow polars python-duckdb",
   torch: "python=3.12 numpy pyarrow pytorch-cpu",
   // The last three let moto execute state machines.
-  cloud: "python=3.12 nodejs=24 moto=5.1.22 seaweedfs=4.18 cfn-lint antlr4-python3-runtime jsonpath-ng docker-py",
+  cloud: "python=3.12 moto=5.1.22 seaweedfs=4.18 cfn-lint antlr4-python3-runtime jsonpath-ng docker-py",
 };
 
 /** The path of a program. Its environment is installed on first use, under FACTORFOLD_TOOLS or `.cache/`. */

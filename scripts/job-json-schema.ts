@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { jobSchema } from "../shared/job/schema.js";
-import { TABLES } from "../shared/tables/index.js";
+import { jobSchema } from "../shared/job/schema.ts";
+import { TABLES } from "../shared/tables/index.ts";
 
 /** For editors. A job file may leave the panel to the command line, and may name this schema. */
 export function jobJsonSchema(): object {

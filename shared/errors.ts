@@ -21,16 +21,22 @@ export class StorageError extends FactorfoldError {
 /** There is no object at `location`. */
 export class MissingObjectError extends StorageError {
   override name = "MissingObjectError";
-  constructor(readonly location: string) {
+  readonly location: string;
+
+  constructor(location: string) {
     super(`${location} does not exist.`);
+    this.location = location;
   }
 }
 
 /** The version of an object that was being read has been replaced and is gone. */
 export class ChangedObjectError extends StorageError {
   override name = "ChangedObjectError";
-  constructor(readonly location: string) {
+  readonly location: string;
+
+  constructor(location: string) {
     super(`${location} was overwritten while it was being read. Run again once the writer has finished.`);
+    this.location = location;
   }
 }
 

@@ -1,16 +1,16 @@
-export { ConvergenceError, FactorfoldError, InputError, StorageError } from "./errors.js";
-export { type IcStatistics, icStatistics } from "./evaluate/ic-statistics.js";
-export { type BoundOptions, type BoundRow, proximateBound } from "./evaluate/proximate-bound.js";
-export type { JobInput as Job } from "./job/schema.js";
+export { ConvergenceError, FactorfoldError, InputError, StorageError } from "./errors.ts";
+export { type IcStatistics, icStatistics } from "./evaluate/ic-statistics.ts";
+export { type BoundOptions, type BoundRow, proximateBound } from "./evaluate/proximate-bound.ts";
+export type { JobInput as Job } from "./job/schema.ts";
 export {
   generalizedCorrelations,
   informationCoefficient,
   noiseBound,
   proximateFactors,
-} from "./library/building-blocks.js";
-export { openResult, type StoredResult } from "./library/open-result.js";
-export { type WalkForwardOptions, type WalkForwardResult, walkForward } from "./library/walk-forward.js";
-export { runLocally as run } from "./local/run.js";
-export type { RunOptions } from "./local/run-rounds.js";
-export type { Manifest, RunResult } from "./workflow/manifest.js";
-export type { Progress } from "./workflow/progress.js";
+} from "./library/building-blocks.ts";
+export { openResult, type StoredResult } from "./library/open-result.ts";
+export { type WalkForwardOptions, type WalkForwardResult, walkForward } from "./library/walk-forward.ts";
+export { runLocally as run } from "./local/run.ts";
+export type { RunOptions } from "./local/run-rounds.ts";
+export type { Manifest, RunResult } from "./workflow/manifest.ts";
+export type { Progress } from "./workflow/progress.ts";

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { flagOf, jobSchema } from "../shared/job/schema.js";
-import { TABLES } from "../shared/tables/index.js";
-import { parseJob } from "../shared/workflow/parse-job.js";
-import { ROOT } from "./support/cli.js";
-import { pageText } from "./support/docs.js";
+import { flagOf, jobSchema } from "../shared/job/schema.ts";
+import { TABLES } from "../shared/tables/index.ts";
+import { parseJob } from "../shared/workflow/parse-job.ts";
+import { ROOT } from "./support/cli.ts";
+import { pageText } from "./support/docs.ts";
 
 test("every option is documented", () => {
   for (const name of Object.keys(jobSchema.shape).slice(1))

@@ -1,8 +1,8 @@
-import { InputError } from "../errors.js";
-import { flagOf, type JobInput, type OptionName } from "../job/schema.js";
-import { stemOf } from "../panel/files.js";
-import { isS3 } from "../store/open-store.js";
-import type { TaskLimits } from "../workflow/projection.js";
+import { InputError } from "../errors.ts";
+import { flagOf, type JobInput, type OptionName } from "../job/schema.ts";
+import { stemOf } from "../panel/files.ts";
+import { isS3 } from "../store/open-store.ts";
+import type { TaskLimits } from "../workflow/projection.ts";
 
 export const INPUTS = "inputs/";
 export const OUTPUTS = "results/";

@@ -1,7 +1,7 @@
-import { messageOf } from "../errors.js";
-import type { Plan } from "../workflow/plan.js";
-import { checkLimits } from "../workflow/projection.js";
-import { DEFAULT_SIZES, limitsOf } from "./deployment.js";
+import { messageOf } from "../errors.ts";
+import type { Plan } from "../workflow/plan.ts";
+import { checkLimits } from "../workflow/projection.ts";
+import { DEFAULT_SIZES, limitsOf } from "./deployment.ts";
 
 /** Dollars in us-east-1, for arm64, without the free tier. */
 const PRICES = {

@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type DescribeExecutionOutput, type HistoryEvent, paginateGetExecutionHistory } from "@aws-sdk/client-sfn";
-import { InputError, StorageError } from "../errors.js";
-import { S3Store } from "../store/s3-store.js";
-import { runFolder } from "../workflow/layout.js";
-import { type RunResult, readManifest } from "../workflow/manifest.js";
-import type { Progress } from "../workflow/progress.js";
-import { failureOf } from "./failure.js";
-import { calling, type Stack } from "./stack.js";
-import { INCOMPLETE_RUN, type Published, type Round } from "./states.js";
+import { InputError, StorageError } from "../errors.ts";
+import { S3Store } from "../store/s3-store.ts";
+import { runFolder } from "../workflow/layout.ts";
+import { type RunResult, readManifest } from "../workflow/manifest.ts";
+import type { Progress } from "../workflow/progress.ts";
+import { failureOf } from "./failure.ts";
+import { calling, type Stack } from "./stack.ts";
+import { INCOMPLETE_RUN, type Published, type Round } from "./states.ts";
 
 const POLL_MS = 1000;
 

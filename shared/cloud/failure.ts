@@ -1,10 +1,10 @@
 import type { DescribeExecutionOutput } from "@aws-sdk/client-sfn";
-import { FactorfoldError, InputError } from "../errors.js";
-import { readJson } from "../store/json.js";
-import { S3Store } from "../store/s3-store.js";
-import { RESULTS, resultKey } from "../workflow/layout.js";
-import type { Task } from "../workflow/task.js";
-import { type FailureNote, failuresFolder, type Round, taskListKey } from "./states.js";
+import { FactorfoldError, InputError } from "../errors.ts";
+import { readJson } from "../store/json.ts";
+import { S3Store } from "../store/s3-store.ts";
+import { RESULTS, resultKey } from "../workflow/layout.ts";
+import type { Task } from "../workflow/task.ts";
+import { type FailureNote, failuresFolder, type Round, taskListKey } from "./states.ts";
 
 const NOTES_SHOWN = 3;
 

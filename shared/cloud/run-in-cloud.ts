@@ -1,11 +1,11 @@
 import { basename, resolve } from "node:path";
-import type { JobInput } from "../job/schema.js";
-import { isS3 } from "../store/open-store.js";
-import { parseJob } from "../workflow/parse-job.js";
-import { INPUT_OPTIONS, placeJob, UPLOADS } from "./deployment.js";
-import { type CloudRun, type FollowOptions, follow, start } from "./execution.js";
-import { findStack } from "./stack.js";
-import { upload } from "./upload.js";
+import type { JobInput } from "../job/schema.ts";
+import { isS3 } from "../store/open-store.ts";
+import { parseJob } from "../workflow/parse-job.ts";
+import { INPUT_OPTIONS, placeJob, UPLOADS } from "./deployment.ts";
+import { type CloudRun, type FollowOptions, follow, start } from "./execution.ts";
+import { findStack } from "./stack.ts";
+import { upload } from "./upload.ts";
 
 /** Uploads the job's local inputs to a deployed stack and runs the job there. */
 export async function runInCloud(input: JobInput, options: FollowOptions & { stack: string }): Promise<CloudRun> {

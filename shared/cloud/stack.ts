@@ -1,8 +1,8 @@
 import { paginateListStateMachines, SFN } from "@aws-sdk/client-sfn";
-import { FactorfoldError, InputError } from "../errors.js";
-import { suggest } from "../job/suggest.js";
-import { reasonOf } from "../store/s3-client.js";
-import type { Deployment } from "./deployment.js";
+import { FactorfoldError, InputError } from "../errors.ts";
+import { suggest } from "../job/suggest.ts";
+import { reasonOf } from "../store/s3-client.ts";
+import type { Deployment } from "./deployment.ts";
 
 /** A deployed stack, found by the name of its state machine. */
 export interface Stack {

@@ -1,7 +1,7 @@
-import type { Job } from "../job/schema.js";
-import { planFolder } from "../workflow/layout.js";
-import type { Task } from "../workflow/task.js";
-import type { Deployment } from "./deployment.js";
+import type { Job } from "../job/schema.ts";
+import { planFolder } from "../workflow/layout.ts";
+import type { Task } from "../workflow/task.ts";
+import type { Deployment } from "./deployment.ts";
 
 /** The input of the plan function. */
 export interface PlanEvent {

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { basename, resolve } from "node:path";
-import { mapConcurrently } from "../concurrency.js";
-import { InputError } from "../errors.js";
-import { DAY } from "../panel/panel.js";
-import { FolderStore } from "../store/folder-store.js";
-import { S3Store } from "../store/s3-store.js";
-import type { Store, StoredObject } from "../store/store.js";
-import { UPLOAD_DAYS, UPLOADS } from "./deployment.js";
+import { mapConcurrently } from "../concurrency.ts";
+import { InputError } from "../errors.ts";
+import { DAY } from "../panel/panel.ts";
+import { FolderStore } from "../store/folder-store.ts";
+import { S3Store } from "../store/s3-store.ts";
+import type { Store, StoredObject } from "../store/store.ts";
+import { UPLOAD_DAYS, UPLOADS } from "./deployment.ts";
 
 const READ_BYTES = 2 ** 24;
 /** Such as `.git` and `.env`. No reader would use them, so they stay on this machine. */

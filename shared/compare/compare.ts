@@ -1,16 +1,16 @@
-import { meanOf } from "../columns.js";
-import { InputError } from "../errors.js";
-import type { Job, JobInput } from "../job/schema.js";
-import { withLocalExecutor } from "../local/run.js";
-import { type RunOptions, runRounds } from "../local/run-rounds.js";
-import { MODELS } from "../models/index.js";
-import type { Account } from "../panel/inputs.js";
-import { loadInputs } from "../panel/load-inputs.js";
-import { readRows } from "../results/stored-result.js";
-import { openStore } from "../store/open-store.js";
-import type { Store } from "../store/store.js";
-import type { Manifest } from "../workflow/manifest.js";
-import { isForMethod, parseJob } from "../workflow/parse-job.js";
+import { meanOf } from "../columns.ts";
+import { InputError } from "../errors.ts";
+import type { Job, JobInput } from "../job/schema.ts";
+import { withLocalExecutor } from "../local/run.ts";
+import { type RunOptions, runRounds } from "../local/run-rounds.ts";
+import { MODELS } from "../models/index.ts";
+import type { Account } from "../panel/inputs.ts";
+import { loadInputs } from "../panel/load-inputs.ts";
+import { readRows } from "../results/stored-result.ts";
+import { openStore } from "../store/open-store.ts";
+import type { Store } from "../store/store.ts";
+import type { Manifest } from "../workflow/manifest.ts";
+import { isForMethod, parseJob } from "../workflow/parse-job.ts";
 
 export interface CompareOptions extends Omit<JobInput, "method" | "factors" | "proximate"> {
   methods: JobInput["method"][];

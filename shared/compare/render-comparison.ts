@@ -1,13 +1,13 @@
 import { greatest, group } from "d3-array";
-import { categories } from "../report/draw/axes.js";
-import { basisPoints, decimals, type Format, percents } from "../report/draw/format.js";
-import { type Field, grid, Track } from "../report/draw/grid.js";
-import type { Content } from "../report/draw/markup.js";
-import { figure, fileName, note, panels, renderPage, type Section } from "../report/draw/page.js";
-import { legend, lineChart } from "../report/draw/plot.js";
-import { GREY, PALETTE } from "../report/draw/style.js";
-import { accountFigures } from "../report/sections/inputs.js";
-import type { CompareOptions, Comparison, ComparisonRow } from "./compare.js";
+import { categories } from "../report/draw/axes.ts";
+import { basisPoints, decimals, type Format, percents } from "../report/draw/format.ts";
+import { type Field, grid, Track } from "../report/draw/grid.ts";
+import type { Content } from "../report/draw/markup.ts";
+import { figure, fileName, note, panels, renderPage, type Section } from "../report/draw/page.ts";
+import { legend, lineChart } from "../report/draw/plot.ts";
+import { GREY, PALETTE } from "../report/draw/style.ts";
+import { accountFigures } from "../report/sections/inputs.ts";
+import type { CompareOptions, Comparison, ComparisonRow } from "./compare.ts";
 
 interface Figure {
   key: Exclude<keyof ComparisonRow, "method" | "factorSet" | "proximate" | "sample">;

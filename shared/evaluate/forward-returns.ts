@@ -1,8 +1,8 @@
-import type { Indexes, Vector } from "../linalg/arena.js";
-import { filled, pick } from "../linalg/elements.js";
-import { kernels } from "../linalg/kernels.js";
-import type { Block } from "../models/block.js";
-import { returnsAt } from "../models/universe.js";
+import type { Indexes, Vector } from "../linalg/arena.ts";
+import { filled, pick } from "../linalg/elements.ts";
+import { kernels } from "../linalg/kernels.ts";
+import type { Block } from "../models/block.ts";
+import { returnsAt } from "../models/universe.ts";
 
 /** Rounded to 12 decimals, so that equal returns reached by different paths are tied. */
 const PRECISION = 1e12;

@@ -1,5 +1,5 @@
-import type { Dense } from "../linalg/dense.js";
-import { singularValues, whitener } from "../linalg/small.js";
+import type { Dense } from "../linalg/dense.ts";
+import { singularValues, whitener } from "../linalg/small.ts";
 
 /**
  * The cosines of the principal angles between the spans of F and G, largest first, from F'F, F'G and G'G. Linearly

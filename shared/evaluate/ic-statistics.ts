@@ -1,5 +1,5 @@
 import studentCdf from "@stdlib/stats-base-dists-t-cdf";
-import { meanOf } from "../columns.js";
+import { meanOf } from "../columns.ts";
 
 /** What a series of ICs says. With under 3 periods, all but `periods` is NaN. */
 export interface IcStatistics {

@@ -1,8 +1,8 @@
-import type { Vector } from "../linalg/arena.js";
-import type { Dense } from "../linalg/dense.js";
-import { sum } from "../linalg/elements.js";
-import { whitener } from "../linalg/small.js";
-import { addScaled, dot, multiply, scale } from "../linalg/vector.js";
+import type { Vector } from "../linalg/arena.ts";
+import type { Dense } from "../linalg/dense.ts";
+import { sum } from "../linalg/elements.ts";
+import { whitener } from "../linalg/small.ts";
+import { addScaled, dot, multiply, scale } from "../linalg/vector.ts";
 
 /** A set of factors over a window, as sums of products about the means. */
 export interface FactorMoments {
@@ -27,8 +27,10 @@ export class PricingModel {
   /** T, such that T'T is the pseudo-inverse of the factors' Gram matrix. */
   private readonly root: Dense;
   private readonly tangency: Vector;
+  private readonly moments: FactorMoments;
 
-  constructor(private readonly moments: FactorMoments) {
+  constructor(moments: FactorMoments) {
+    this.moments = moments;
     this.root = whitener(moments.gram);
     this.tangency = scale(moments.rows - 1, this.solve(moments.means));
   }

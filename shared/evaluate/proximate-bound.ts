@@ -1,15 +1,15 @@
 import binomialCdf from "@stdlib/stats-base-dists-binomial-cdf";
 import normalCdf from "@stdlib/stats-base-dists-normal-cdf";
-import { InputError } from "../errors.js";
-import { scoped } from "../linalg/arena.js";
-import { Dense } from "../linalg/dense.js";
-import { topEigenpairs } from "../linalg/eigen.js";
-import { kernels } from "../linalg/kernels.js";
-import { type Product, plusOuterProducts } from "../linalg/product.js";
-import { addScaled } from "../linalg/vector.js";
-import { byMagnitude } from "../models/sparsify.js";
-import { Random } from "../random.js";
-import { correlationsBetween } from "./generalized-correlations.js";
+import { InputError } from "../errors.ts";
+import { scoped } from "../linalg/arena.ts";
+import { Dense } from "../linalg/dense.ts";
+import { topEigenpairs } from "../linalg/eigen.ts";
+import { kernels } from "../linalg/kernels.ts";
+import { type Product, plusOuterProducts } from "../linalg/product.ts";
+import { addScaled } from "../linalg/vector.ts";
+import { byMagnitude } from "../models/sparsify.ts";
+import { Random } from "../random.ts";
+import { correlationsBetween } from "./generalized-correlations.ts";
 
 /** A factor model with standard normal loadings and independent noise of variance 1. */
 export interface BoundOptions {

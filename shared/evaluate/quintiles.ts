@@ -1,8 +1,8 @@
-import { allocateIndexes, type Indexes, type Vector, zeros } from "../linalg/arena.js";
-import { tally } from "../linalg/elements.js";
-import { kernels } from "../linalg/kernels.js";
-import type { Ranks } from "../linalg/ordering.js";
-import { dot } from "../linalg/vector.js";
+import { allocateIndexes, type Indexes, type Vector, zeros } from "../linalg/arena.ts";
+import { tally } from "../linalg/elements.ts";
+import { kernels } from "../linalg/kernels.ts";
+import type { Ranks } from "../linalg/ordering.ts";
+import { dot } from "../linalg/vector.ts";
 
 const QUINTILES = 5;
 /** The quintile of an asset that has no rank. */

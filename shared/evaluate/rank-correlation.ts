@@ -1,7 +1,7 @@
-import type { Vector } from "../linalg/arena.js";
-import { Ordering, type Ranks } from "../linalg/ordering.js";
-import { dot } from "../linalg/vector.js";
-import type { Signal } from "../models/model.js";
+import type { Vector } from "../linalg/arena.ts";
+import { Ordering, type Ranks } from "../linalg/ordering.ts";
+import { dot } from "../linalg/vector.ts";
+import type { Signal } from "../models/model.ts";
 
 const MIN_PAIRS = 10;
 

@@ -1,7 +1,7 @@
-import { allocate, type Vector } from "../linalg/arena.js";
-import { Dense } from "../linalg/dense.js";
-import { addScaled, dot, multiply, norm, scale } from "../linalg/vector.js";
-import type { Block } from "../models/block.js";
+import { allocate, type Vector } from "../linalg/arena.ts";
+import { Dense } from "../linalg/dense.ts";
+import { addScaled, dot, multiply, norm, scale } from "../linalg/vector.ts";
+import type { Block } from "../models/block.ts";
 
 /** The reference factors over a fold's window. Series hold row r at r % rows, as those of `ScaledWindow` do. */
 export class ReferenceWindow {

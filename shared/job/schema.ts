@@ -57,7 +57,7 @@ export const jobSchema = z.strictObject({
   scale: choice("correlation", "covariance").default("correlation").describe("The matrix that is decomposed"),
   noise: choice("mp", "mp-robust", "none")
     .optional()
-    .describe("The bound that a kept component must pass (default: mp for pca, else none)"),
+    .describe("The bound that a kept component must pass (default: mp-robust for pca, else none)"),
   minCoverage: between(0.01, 1).default(0.9).describe("The share of the window that an asset must have"),
 
   caps: location.optional().describe("Market caps by date and asset, at any frequency"),

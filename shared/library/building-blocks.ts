@@ -1,11 +1,11 @@
-import { InputError } from "../errors.js";
-import { correlationsBetween } from "../evaluate/generalized-correlations.js";
-import { spearman } from "../evaluate/rank-correlation.js";
-import { jobSchema } from "../job/schema.js";
-import { allocate, scoped, type Vector, vectorOf, zeros } from "../linalg/arena.js";
-import { Dense } from "../linalg/dense.js";
-import { noiseEdge, robustNoiseEdge } from "../models/noise-bound.js";
-import { byMagnitude, proximateSize, sparsify } from "../models/sparsify.js";
+import { InputError } from "../errors.ts";
+import { correlationsBetween } from "../evaluate/generalized-correlations.ts";
+import { spearman } from "../evaluate/rank-correlation.ts";
+import { jobSchema } from "../job/schema.ts";
+import { allocate, scoped, type Vector, vectorOf, zeros } from "../linalg/arena.ts";
+import { Dense } from "../linalg/dense.ts";
+import { noiseEdge, robustNoiseEdge } from "../models/noise-bound.ts";
+import { byMagnitude, proximateSize, sparsify } from "../models/sparsify.ts";
 
 /** One array for each column. */
 type Vectors = readonly ArrayLike<number>[];

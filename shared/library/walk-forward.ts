@@ -1,12 +1,12 @@
 import type { Table } from "apache-arrow";
-import type { JobInput } from "../job/schema.js";
-import { withLocalExecutor } from "../local/run.js";
-import { type RunOptions, runRounds } from "../local/run-rounds.js";
-import { inputsFromArrow } from "../panel/load-inputs.js";
-import { MemoryStore } from "../store/memory-store.js";
-import type { Manifest } from "../workflow/manifest.js";
-import { parseJob } from "../workflow/parse-job.js";
-import { resultIn } from "./open-result.js";
+import type { JobInput } from "../job/schema.ts";
+import { withLocalExecutor } from "../local/run.ts";
+import { type RunOptions, runRounds } from "../local/run-rounds.ts";
+import { inputsFromArrow } from "../panel/load-inputs.ts";
+import { MemoryStore } from "../store/memory-store.ts";
+import type { Manifest } from "../workflow/manifest.ts";
+import { parseJob } from "../workflow/parse-job.ts";
+import { resultIn } from "./open-result.ts";
 
 /** The options of a job, but for those about storage. `report` is off unless asked for. */
 export type WalkForwardOptions = Omit<JobInput, "panel" | "out" | "recompute" | "keepRuns"> & RunOptions;

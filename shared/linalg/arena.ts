@@ -1,5 +1,5 @@
-import { InputError } from "../errors.js";
-import { kernels, memory } from "./kernels.js";
+import { InputError } from "../errors.ts";
+import { kernels, memory } from "./kernels.ts";
 
 declare const inArena: unique symbol;
 

@@ -1,7 +1,7 @@
-import { allocate, allocateIndexes, part, type Vector } from "./arena.js";
-import { Dense } from "./dense.js";
-import { filled, pick } from "./elements.js";
-import { kernels } from "./kernels.js";
+import { allocate, allocateIndexes, part, type Vector } from "./arena.ts";
+import { Dense } from "./dense.ts";
+import { filled, pick } from "./elements.ts";
+import { kernels } from "./kernels.ts";
 
 /** The lower half of A A', row after row. */
 function gramTriangle({ rows, columns, values }: Dense): Vector {
@@ -26,11 +26,10 @@ export class Regressions {
   private readonly problems: Dense;
   /** How many it holds. */
   length = 0;
+  readonly order: number;
 
-  constructor(
-    capacity: number,
-    readonly order: number,
-  ) {
+  constructor(capacity: number, order: number) {
+    this.order = order;
     this.problems = new Dense(capacity, order * (order + 1) + 1);
   }
 

@@ -1,6 +1,6 @@
 // Integers that stand for something else, such as the dates of a long file.
-import { allocateIndexes, bytesOf, firstIndexes, type Indexes, indexesOf } from "./arena.js";
-import { kernels } from "./kernels.js";
+import { allocateIndexes, bytesOf, firstIndexes, type Indexes, indexesOf } from "./arena.ts";
+import { kernels } from "./kernels.ts";
 
 /** `table[code]` for each code. */
 export function lookUp(table: Indexes, codes: Indexes): Indexes {

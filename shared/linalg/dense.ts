@@ -1,13 +1,17 @@
-import { allocate, part, type Vector, zeros } from "./arena.js";
-import { kernels } from "./kernels.js";
+import { allocate, part, type Vector, zeros } from "./arena.ts";
+import { kernels } from "./kernels.ts";
 
 /** A row-major matrix in the arena. A set of vectors, such as loadings, has one in each row. */
 export class Dense {
-  constructor(
-    readonly rows: number,
-    readonly columns: number,
-    readonly values: Vector = allocate(rows * columns),
-  ) {}
+  readonly rows: number;
+  readonly columns: number;
+  readonly values: Vector;
+
+  constructor(rows: number, columns: number, values: Vector = allocate(rows * columns)) {
+    this.rows = rows;
+    this.columns = columns;
+    this.values = values;
+  }
 
   static zeros(rows: number, columns: number): Dense {
     return new Dense(rows, columns, zeros(rows * columns));

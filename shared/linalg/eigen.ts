@@ -1,10 +1,10 @@
-import { ConvergenceError } from "../errors.js";
-import { allocate, scoped, type Vector, vectorOf } from "./arena.js";
-import { Dense } from "./dense.js";
-import { filled } from "./elements.js";
-import { type Estimate, Lanczos, ROUNDING } from "./lanczos.js";
-import type { Product } from "./product.js";
-import { dot, noise, norm, normalize, scale } from "./vector.js";
+import { ConvergenceError } from "../errors.ts";
+import { allocate, scoped, type Vector, vectorOf } from "./arena.ts";
+import { Dense } from "./dense.ts";
+import { filled } from "./elements.ts";
+import { type Estimate, Lanczos, ROUNDING } from "./lanczos.ts";
+import type { Product } from "./product.ts";
+import { dot, noise, norm, normalize, scale } from "./vector.ts";
 
 export interface Operator {
   size: number;

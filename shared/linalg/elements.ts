@@ -1,6 +1,6 @@
 // Work on vectors element by element, where NaN is a gap.
-import { allocate, allocateIndexes, firstIndexes, type Indexes, scoped, type Vector } from "./arena.js";
-import { kernels } from "./kernels.js";
+import { allocate, allocateIndexes, firstIndexes, type Indexes, scoped, type Vector } from "./arena.ts";
+import { kernels } from "./kernels.ts";
 
 /** The operations of the kernel `map`, by number. */
 const operation =

@@ -1,4 +1,4 @@
-import { compileKernels } from "./compile-kernels.js";
+import { KERNELS_BASE64 } from "../generated/kernels.ts";
 
 /** A byte offset into `memory`. */
 export type At = number;
@@ -51,6 +51,7 @@ interface Kernels {
   removeRow(state: At, stride: number, values: At): void;
   settle(state: At, stride: number, window: At, rows: number, width: number, isNew: number): void;
   invertResolvent(out: At, d: At, n: number, largest: number, level: number, guess: number): number;
+  inflate(out: At, squares: At, leverage: At, least: number, weight: number, n: number): void;
   orthogonalize(x: At, basis: At, count: number, n: number, scratch: At): number;
   extendBasis(basis: At, count: number, image: At, beta: number, alpha: At, n: number, scratch: At): number;
   orthogonalizeRows(a: At, lengths: At, rows: number, n: number): void;
@@ -66,7 +67,7 @@ interface Kernels {
   normalProduct(y: At, a: At, x: At, rows: number, n: number, scratch: At): void;
   multiplyTransposed(out: At, a: At, b: At, rows: number, count: number, n: number): void;
   normalProducts(out: At, a: At, b: At, rows: number, count: number, n: number, scratch: At): void;
-  rowSquares(out: At, dots: At, a: At, centre: At, weight: At, b: At, rows: number, count: number, n: number): void;
+  rowSquares(squares: At, dots: At, a: At, terms: At, rows: number, n: number): void;
 
   symmetricProduct(y: At, a: At, x: At, n: number): void;
   sparseSymmetricProduct(y: At, a: At, x: At, support: At, count: number, n: number): void;
@@ -103,7 +104,9 @@ interface Kernels {
 /** One for each thread. It is `shared` only because views of a shared memory stay valid when it grows. */
 export const memory = new WebAssembly.Memory({ initial: 64, maximum: 65536, shared: true });
 
+const compiled = new WebAssembly.Module(Uint8Array.fromBase64(KERNELS_BASE64));
+
 /** A copy, since V8 looks up the properties of the exports object slowly. */
 export const kernels = {
-  ...new WebAssembly.Instance(compileKernels(), { env: { memory } }).exports,
+  ...new WebAssembly.Instance(compiled, { env: { memory } }).exports,
 } as unknown as Kernels;

@@ -1,9 +1,9 @@
-import { ConvergenceError } from "../errors.js";
-import { allocate, allocateIndexes, clear, type Indexes, part, type Vector, zeros } from "./arena.js";
-import { Dense } from "./dense.js";
-import { kernels } from "./kernels.js";
-import type { Product } from "./product.js";
-import { addScaled, noise, normalize, scale } from "./vector.js";
+import { ConvergenceError } from "../errors.ts";
+import { allocate, allocateIndexes, clear, type Indexes, part, type Vector, zeros } from "./arena.ts";
+import { Dense } from "./dense.ts";
+import { kernels } from "./kernels.ts";
+import type { Product } from "./product.ts";
+import { addScaled, noise, normalize, scale } from "./vector.ts";
 
 /** An approximate eigenvalue, and the length of A v - value v for its vector. */
 export interface Estimate {
@@ -42,13 +42,10 @@ export class Lanczos {
   private readonly maxSteps: number;
   private largest = 0;
   private spectrum?: Spectrum;
+  private readonly product: Product;
 
-  constructor(
-    private readonly product: Product,
-    start: Vector,
-    limit: number,
-    locked?: Dense,
-  ) {
+  constructor(product: Product, start: Vector, limit: number, locked?: Dense) {
+    this.product = product;
     this.offset = locked?.rows ?? 0;
     this.maxSteps = Math.min(limit, start.length - this.offset);
     this.basis = new Dense(this.offset + this.maxSteps + 1, start.length);

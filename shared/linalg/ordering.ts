@@ -1,6 +1,6 @@
-import { allocate, allocateIndexes, type Indexes, type Vector } from "./arena.js";
-import type { Dense } from "./dense.js";
-import { kernels } from "./kernels.js";
+import { allocate, allocateIndexes, type Indexes, type Vector } from "./arena.ts";
+import type { Dense } from "./dense.ts";
+import { kernels } from "./kernels.ts";
 
 export interface Ranks {
   /** Ranks less their mean, ties averaged; 0 for what was not ranked. */
@@ -15,8 +15,10 @@ export class Ordering {
   readonly sorted: Vector;
   readonly indexes: Indexes;
   private readonly scratch: Vector;
+  private readonly values: Vector;
 
-  constructor(private readonly values: Vector) {
+  constructor(values: Vector) {
+    this.values = values;
     const n = values.length;
     this.sorted = allocate(n);
     this.indexes = allocateIndexes(n);

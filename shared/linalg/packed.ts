@@ -1,9 +1,9 @@
-import { allocate, clear, part, type Vector } from "./arena.js";
-import type { Dense } from "./dense.js";
-import { support } from "./elements.js";
-import { kernels } from "./kernels.js";
-import type { Product } from "./product.js";
-import { RoughPacked } from "./rough-packed.js";
+import { allocate, clear, part, type Vector } from "./arena.ts";
+import type { Dense } from "./dense.ts";
+import { support } from "./elements.ts";
+import { kernels } from "./kernels.ts";
+import type { Product } from "./product.ts";
+import { RoughPacked } from "./rough-packed.ts";
 
 const lengthOf = (order: number): number => (order * (order + 4)) / 2;
 

@@ -1,6 +1,6 @@
-import { allocate, type Indexes, type Vector, zeros } from "./arena.js";
-import type { Dense } from "./dense.js";
-import { type At, kernels } from "./kernels.js";
+import { allocate, type Indexes, type Vector, zeros } from "./arena.ts";
+import type { Dense } from "./dense.ts";
+import { type At, kernels } from "./kernels.ts";
 
 /**
  * y = A x, for a symmetric matrix with no negative eigenvalue. It takes addresses, since making a view takes about as

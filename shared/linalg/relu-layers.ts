@@ -1,5 +1,5 @@
-import { allocateSingles, clear } from "./arena.js";
-import { kernels } from "./kernels.js";
+import { allocateSingles, clear } from "./arena.ts";
+import { kernels } from "./kernels.ts";
 
 /** Single-precision zeros in the arena. */
 export const singles = (length: number): Float32Array => clear(allocateSingles(length));

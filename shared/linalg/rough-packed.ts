@@ -1,8 +1,8 @@
-import { allocate, allocateSingles, part, type Vector } from "./arena.js";
-import { Dense } from "./dense.js";
-import { type At, kernels } from "./kernels.js";
-import { type Product, plusOuterProducts } from "./product.js";
-import { scale } from "./vector.js";
+import { allocate, allocateSingles, part, type Vector } from "./arena.ts";
+import { Dense } from "./dense.ts";
+import { type At, kernels } from "./kernels.ts";
+import { type Product, plusOuterProducts } from "./product.ts";
+import { scale } from "./vector.ts";
 
 export const LEADING_ROWS = 4;
 /** Each slows every product a little. With more, a new copy is cheaper. */

@@ -1,7 +1,7 @@
-import { allocate, allocateSingles, clear } from "./arena.js";
-import type { Dense } from "./dense.js";
-import { kernels } from "./kernels.js";
-import type { Product } from "./product.js";
+import { allocate, allocateSingles, clear } from "./arena.ts";
+import type { Dense } from "./dense.ts";
+import { kernels } from "./kernels.ts";
+import type { Product } from "./product.ts";
 
 /** The product takes rows a band at a time, and reads one more band on each side. */
 const BAND = 4;

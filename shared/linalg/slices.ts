@@ -1,6 +1,6 @@
 // Runs of bytes, such as texts, that lie one after another.
-import { allocateBytes, allocateIndexes, bytesOf, type Indexes } from "./arena.js";
-import { kernels } from "./kernels.js";
+import { allocateBytes, allocateIndexes, bytesOf, type Indexes } from "./arena.ts";
+import { kernels } from "./kernels.ts";
 
 /** The picked slices of `source` one after another, and where each starts. Slice k runs from starts[k] to the next. */
 export function concatenateSlices(

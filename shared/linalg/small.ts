@@ -1,9 +1,9 @@
 // Algebra on matrices of a few rows, such as one for each component.
-import { allocate, type Vector } from "./arena.js";
-import { Dense } from "./dense.js";
-import { placeOfLargest } from "./elements.js";
-import { kernels } from "./kernels.js";
-import { scale } from "./vector.js";
+import { allocate, type Vector } from "./arena.ts";
+import { Dense } from "./dense.ts";
+import { placeOfLargest } from "./elements.ts";
+import { kernels } from "./kernels.ts";
+import { scale } from "./vector.ts";
 
 /** A direction with under this share of the largest one's sum of squares is a linear dependence. */
 const DEPENDENT = 1e-12;

@@ -1,5 +1,5 @@
-import { allocate, type Vector } from "./arena.js";
-import { kernels } from "./kernels.js";
+import { allocate, type Vector } from "./arena.ts";
+import { kernels } from "./kernels.ts";
 
 export function dot(x: Vector, y: Vector): number {
   return kernels.dot(x.byteOffset, y.byteOffset, x.length);

@@ -1,13 +1,13 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { mapConcurrently } from "../concurrency.js";
-import type { Job } from "../job/schema.js";
-import type { Inputs } from "../panel/inputs.js";
-import type { Store } from "../store/store.js";
-import type { RunResult } from "../workflow/manifest.js";
-import { type Plan, plan } from "../workflow/plan.js";
-import type { Progress } from "../workflow/progress.js";
-import type { Reduced } from "../workflow/reduce.js";
-import type { Task } from "../workflow/task.js";
+import { mapConcurrently } from "../concurrency.ts";
+import type { Job } from "../job/schema.ts";
+import type { Inputs } from "../panel/inputs.ts";
+import type { Store } from "../store/store.ts";
+import type { RunResult } from "../workflow/manifest.ts";
+import { type Plan, plan } from "../workflow/plan.ts";
+import type { Progress } from "../workflow/progress.ts";
+import type { Reduced } from "../workflow/reduce.ts";
+import type { Task } from "../workflow/task.ts";
 
 export interface RunOptions {
   onProgress?(event: Progress): void;
@@ -57,7 +57,7 @@ async function fitAndReduce(
     // Loading the Parquet writer stops this thread and takes a core, so it waits until a task has no need of them.
     if (pending.length >= executor.size) await Promise.race([...fitted.values(), fitting]);
     await nextTurn();
-    const { reduce } = await import("../workflow/reduce.js");
+    const { reduce } = await import("../workflow/reduce.ts");
     if (executor.size === 1) await fitting;
     return await reduce(store, runId, { signal, fitted: (task) => Promise.race([fitted.get(task.index), fitting]) });
   } finally {
@@ -82,7 +82,7 @@ export async function runRounds(
     const reduced = await fitAndReduce(store, planned, executor, options);
     if (reduced.status === "published")
       return { out: job.out, manifest: reduced.manifest, latestRunId: reduced.latestRunId };
-    const { MAX_ROUNDS, incompleteRunError } = await import("../workflow/reduce.js");
+    const { MAX_ROUNDS, incompleteRunError } = await import("../workflow/reduce.ts");
     if (round === MAX_ROUNDS) throw incompleteRunError(store, reduced.missing);
   }
 }

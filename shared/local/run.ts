@@ -1,9 +1,9 @@
 import { availableParallelism } from "node:os";
-import type { JobInput } from "../job/schema.js";
-import { openStore } from "../store/open-store.js";
-import type { RunResult } from "../workflow/manifest.js";
-import type { Executor, RunOptions } from "./run-rounds.js";
-import { WorkerPool } from "./worker-pool.js";
+import type { JobInput } from "../job/schema.ts";
+import { openStore } from "../store/open-store.ts";
+import type { RunResult } from "../workflow/manifest.ts";
+import type { Executor, RunOptions } from "./run-rounds.ts";
+import { WorkerPool } from "./worker-pool.ts";
 
 /** Gives `work` threads to fit on, by default one for each core, and stops them when it ends or is aborted. */
 export async function withLocalExecutor<T>(
@@ -36,8 +36,8 @@ export function runLocally(input: JobInput, options: RunOptions = {}): Promise<R
   // The threads come first, so that they load their code while this one loads its own and reads the panel.
   return withLocalExecutor(input?.workers, options.signal, async (executor) => {
     const [{ parseJob }, { runRounds }] = await Promise.all([
-      import("../workflow/parse-job.js"),
-      import("./run-rounds.js"),
+      import("../workflow/parse-job.ts"),
+      import("./run-rounds.ts"),
     ]);
     const job = parseJob(input);
     return runRounds(await openStore(job.out), job, executor, options);

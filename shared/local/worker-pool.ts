@@ -1,13 +1,13 @@
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import { ConvergenceError, InputError, StorageError } from "../errors.js";
-import type { Job } from "../job/schema.js";
-import { MemoryStore } from "../store/memory-store.js";
-import type { Store } from "../store/store.js";
-import { chunkKey, resultKey } from "../workflow/layout.js";
-import type { Task } from "../workflow/task.js";
-import type { Reply, Request } from "./worker.js";
+import { ConvergenceError, InputError, StorageError } from "../errors.ts";
+import type { Job } from "../job/schema.ts";
+import { MemoryStore } from "../store/memory-store.ts";
+import type { Store } from "../store/store.ts";
+import { chunkKey, resultKey } from "../workflow/layout.ts";
+import type { Task } from "../workflow/task.ts";
+import type { Reply, Request } from "./worker.ts";
 
 /** Threads that start while the run is being planned. More start if there is work for them. */
 const EAGER = 4;
@@ -31,8 +31,10 @@ interface Thread {
 export class WorkerPool {
   private readonly threads: Thread[] = [];
   private readonly idle: Thread[] = [];
+  private readonly size: number;
 
-  constructor(private readonly size: number) {
+  constructor(size: number) {
+    this.size = size;
     // One core is left to the reader, until it knows that there is work for another thread.
     this.prepare(Math.max(1, availableParallelism() - 1));
   }

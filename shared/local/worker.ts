@@ -1,12 +1,12 @@
 import { parentPort } from "node:worker_threads";
-import { messageOf } from "../errors.js";
-import type { Job } from "../job/schema.js";
-import { MemoryStore } from "../store/memory-store.js";
-import { openStore } from "../store/open-store.js";
-import type { Store } from "../store/store.js";
-import { fit } from "../workflow/fit.js";
-import { resultKey } from "../workflow/layout.js";
-import type { Task } from "../workflow/task.js";
+import { messageOf } from "../errors.ts";
+import type { Job } from "../job/schema.ts";
+import { MemoryStore } from "../store/memory-store.ts";
+import { openStore } from "../store/open-store.ts";
+import type { Store } from "../store/store.ts";
+import { fit } from "../workflow/fit.ts";
+import { resultKey } from "../workflow/layout.ts";
+import type { Task } from "../workflow/task.ts";
 
 export interface Request {
   job: Job;

@@ -1,4 +1,4 @@
-import type { Indexes, Vector } from "../linalg/arena.js";
+import type { Indexes, Vector } from "../linalg/arena.ts";
 
 /** Gives the places of a block's assets in the order of each field, as `placesInRows` does: `fields × assets`. */
 export type Snapshot = () => Indexes;

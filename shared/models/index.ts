@@ -1,8 +1,8 @@
-import { autoencoder } from "./conditional/autoencoder.js";
-import { ipca } from "./conditional/ipca.js";
-import type { Model } from "./model.js";
-import { pca } from "./pca.js";
-import { rpPca } from "./rp-pca.js";
+import { autoencoder } from "./conditional/autoencoder.ts";
+import { ipca } from "./conditional/ipca.ts";
+import type { Model } from "./model.ts";
+import { pca } from "./pca.ts";
+import { rpPca } from "./rp-pca.ts";
 
 /** By the name that `method` gives. */
 export const MODELS: Record<string, Model> = { pca, "rp-pca": rpPca, ipca, autoencoder };

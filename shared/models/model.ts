@@ -1,7 +1,7 @@
-import type { Job, OptionName } from "../job/schema.js";
-import type { Vector } from "../linalg/arena.js";
-import type { Block } from "./block.js";
-import type { Universe } from "./universe.js";
+import type { Job, OptionName } from "../job/schema.ts";
+import type { Vector } from "../linalg/arena.ts";
+import type { Block } from "./block.ts";
+import type { Universe } from "./universe.ts";
 
 /** A prediction for each asset of the universe. */
 export interface Signal {
@@ -36,6 +36,8 @@ export interface Fit {
   noiseBound: number;
   /** The asset of the block whose variance alone sets the noise bound, if one does. */
   boundSetter?: number;
+  /** A row that made a component of its own, which left a hole in the mask. */
+  wildRow?: number;
   /** False if an iterative fit stopped at its limit. */
   converged: boolean;
   /** Absent if the method has no one set of factors. */

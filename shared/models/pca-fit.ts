@@ -1,21 +1,23 @@
-import type { Job } from "../job/schema.js";
-import { lazy, type Vector } from "../linalg/arena.js";
-import { Dense } from "../linalg/dense.js";
-import type { Eigenpairs } from "../linalg/eigen.js";
-import { average, placeOfLargest, positivePart, reciprocal, sum, zeroGaps } from "../linalg/elements.js";
-import { addScaled, multiply, norm, scale } from "../linalg/vector.js";
-import type { Block } from "./block.js";
-import type { Explanation, Fit, Scores, Signal } from "./model.js";
-import { robustNoiseEdge } from "./noise-bound.js";
-import { Portfolios } from "./portfolios.js";
-import { type Proximate, proximateFactors } from "./proximate.js";
-import type { ScaledWindow } from "./scaled-window.js";
-import { MOMENTUM_ROWS, REVERSAL_ROWS, trailingSum } from "./signals.js";
-import { returnsAt, type Universe } from "./universe.js";
+import type { Job } from "../job/schema.ts";
+import { lazy, type Vector } from "../linalg/arena.ts";
+import { Dense } from "../linalg/dense.ts";
+import type { Eigenpairs } from "../linalg/eigen.ts";
+import { average, placeOfLargest, positivePart, reciprocal, sum, zeroGaps } from "../linalg/elements.ts";
+import { addScaled, multiply, norm, scale } from "../linalg/vector.ts";
+import type { Block } from "./block.ts";
+import type { Explanation, Fit, Scores, Signal } from "./model.ts";
+import { Portfolios } from "./portfolios.ts";
+import { type Proximate, proximateFactors } from "./proximate.ts";
+import { NEGLIGIBLE, robustTests } from "./robust-mask.ts";
+import type { ScaledWindow } from "./scaled-window.ts";
+import { MOMENTUM_ROWS, REVERSAL_ROWS, trailingSum } from "./signals.ts";
+import { returnsAt, type Universe } from "./universe.ts";
 
 export interface Decomposition {
   block: Block;
   job: Job;
+  /** The window's last row. */
+  end: number;
   universe: Universe;
   multiplier: Vector;
   window: ScaledWindow;
@@ -27,10 +29,9 @@ export interface Decomposition {
   noiseBound: number;
   /** Of Z'Z + W penalty drift drift'. */
   pairs: Eigenpairs;
+  /** The vectors of the pairs under this value are only approximate. */
+  floor: number;
 }
-
-/** Under this share of the total, a variance is rounding. */
-const NEGLIGIBLE = 1e-12;
 
 /** A fold of PCA or RP-PCA: one set of loadings for all of its rows. What few tables need is computed on first use. */
 export class PcaFit implements Fit {
@@ -40,16 +41,22 @@ export class PcaFit implements Fit {
   readonly varianceShare: number[];
   readonly noiseBound: number;
   readonly boundSetter?: number;
+  readonly wildRow?: number;
   /** The kept components. */
   readonly factors: Portfolios;
 
-  /** For each component, the bound given the rows' variances without the components before it; NaN after one fails. */
-  readonly robustBounds = lazy(() => this.findRobustBounds());
+  /** One for each component, up to where the test ends. */
+  readonly robustTests = lazy(() => {
+    const { pairs, floor } = this.parts;
+    return robustTests(this.parts, this.variance, 1 + pairs.values.filter((value) => value >= floor).length);
+  });
   readonly proximate: () => Proximate = lazy(() => proximateFactors(this.factors, this.parts));
   readonly inverseMultiplier = lazy(() => reciprocal(this.parts.multiplier));
   private readonly premia = lazy(() => this.findPremia());
+  readonly parts: Decomposition;
 
-  constructor(readonly parts: Decomposition) {
+  constructor(parts: Decomposition) {
+    this.parts = parts;
     const { job, window, drift, penalty, pairs, noiseVariances, noiseBound } = parts;
     const { rows } = window;
     const total = (sum(noiseVariances) * rows) / (rows - 1);
@@ -59,10 +66,13 @@ export class PcaFit implements Fit {
     this.noiseBound = noiseBound;
     this.boundSetter = findBoundSetter(parts);
     for (let k = 0; k < job.factors; k++) {
-      const bound =
-        job.noise === "mp" ? noiseBound : job.noise === "none" ? NEGLIGIBLE * total : this.robustBounds()[k];
-      if (this.variance[k] > bound) this.kept.push(k);
+      const bound = job.noise === "mp" ? noiseBound : NEGLIGIBLE * total;
+      if (job.noise === "mp-robust" ? this.robustTests()[k]?.passes : this.variance[k] > bound) this.kept.push(k);
     }
+    const hole = this.kept.findIndex((component, place) => component !== place);
+    const place = job.noise === "mp-robust" ? this.robustTests()[hole]?.wildRow : undefined;
+    if (place !== undefined) this.wildRow = parts.end - ((parts.end - place) % rows);
+
     const loadings = new Dense(this.kept.length, drift.length);
     for (let j = 0; j < loadings.rows; j++) scale(1, pairs.vectors.row(this.kept[j]), loadings.row(j));
     const images = lazy(() => {
@@ -154,25 +164,6 @@ export class PcaFit implements Fit {
     const size = this.sizeOf(drift) + (1e-6 * Math.sqrt(average(noiseVariances))) / this.meanMultiplier();
     const sets = [loadings, ...this.kept.map((_, j) => loadings.slice(j, 1))];
     return sets.map((set) => ({ values: this.common(drift, set), scale: size }));
-  }
-
-  private findRobustBounds(): number[] {
-    const { window, pairs, noiseVariances } = this.parts;
-    const count = pairs.vectors.rows;
-    const bounds = new Array<number>(count).fill(NaN);
-    // The robust bound is never under the plain one, so only components over that can be followed by another.
-    const failing = this.variance.findIndex((variance) => variance < 0.999 * this.noiseBound);
-    const { scores, squares: left } = window.scoresAndSquares(
-      pairs.vectors.slice(0, failing < 0 ? count - 1 : failing),
-    );
-    const total = sum(left);
-    for (let k = 0; k < count && sum(left) > NEGLIGIBLE * total; k++) {
-      bounds[k] = robustNoiseEdge(noiseVariances, left);
-      if (this.variance[k] <= bounds[k] || k === count - 1) break;
-      const series = scores.row(k);
-      positivePart(addScaled(left, -1, multiply(series, series)), left);
-    }
-    return bounds;
   }
 }
 

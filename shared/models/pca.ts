@@ -1,17 +1,18 @@
-import type { Job } from "../job/schema.js";
-import { clear, type Indexes, type Vector } from "../linalg/arena.js";
-import { Dense } from "../linalg/dense.js";
-import { type Eigenpairs, topEigenpairs } from "../linalg/eigen.js";
-import { average, filled, hasRepeat, pick, place, reciprocal, squareRoot } from "../linalg/elements.js";
-import { type Product, plusOuterProducts } from "../linalg/product.js";
-import { multiply, scale } from "../linalg/vector.js";
-import type { Block } from "./block.js";
-import type { FoldFitter, Model } from "./model.js";
-import { noiseEdge } from "./noise-bound.js";
-import { PcaFit } from "./pca-fit.js";
-import { MOMENTUM_ROWS, signalNames } from "./signals.js";
-import { foldWork, SlidingWindow } from "./sliding-window.js";
-import type { Universe } from "./universe.js";
+import type { Job } from "../job/schema.ts";
+import { clear, type Indexes, type Vector } from "../linalg/arena.ts";
+import { Dense } from "../linalg/dense.ts";
+import { type Eigenpairs, topEigenpairs } from "../linalg/eigen.ts";
+import { average, filled, hasRepeat, pick, place, reciprocal, squareRoot } from "../linalg/elements.ts";
+import { type Product, plusOuterProducts } from "../linalg/product.ts";
+import { multiply, scale } from "../linalg/vector.ts";
+import type { Block } from "./block.ts";
+import type { FoldFitter, Model } from "./model.ts";
+import { noiseEdge } from "./noise-bound.ts";
+import { PcaFit } from "./pca-fit.ts";
+import type { RobustTest } from "./robust-mask.ts";
+import { MOMENTUM_ROWS, signalNames } from "./signals.ts";
+import { foldWork, SlidingWindow } from "./sliding-window.ts";
+import type { Universe } from "./universe.ts";
 
 const MULTIPLY_ADDS_PER_SECOND = 2e10;
 /** With fewer, single precision saves less than it takes to prepare and to check. */
@@ -52,6 +53,8 @@ class WarmStart {
 export function startPca(block: Block, job: Job, rows: number, penalty: number): FoldFitter {
   const sliding = new SlidingWindow(block, job, rows);
   const warm = new WarmStart(job.factors, block.assets.length);
+  /** The level under which the last fold's test ended; 0 if its last component passed. */
+  let lastBound: number | undefined;
   return (end, universe) => {
     const { assets, moments } = universe;
     const multiplier = multipliers(block, job, end, universe);
@@ -67,13 +70,25 @@ export function startPca(block: Block, job: Job, rows: number, penalty: number):
       assets.length < ROUGH_ASSETS || hasRepeat(universe.sd, universe.mean)
         ? undefined
         : withDrift(window.roughProduct(previous));
-    const pairs = topEigenpairs({ size: assets.length, apply: withDrift(window.product()), rough }, job.factors, {
-      previous: 8 * job.step < rows ? warm.for(assets) : undefined,
-      // A component under the bound needs only its variance, which without a penalty is its eigenvalue.
-      floor: job.noise === "none" || penalty !== 0 ? 0 : (rows - 1) * noiseBound,
-    });
-    warm.remember(pairs, assets);
-    return new PcaFit({ block, job, universe, multiplier, window, drift, penalty, noiseVariances, noiseBound, pairs });
+    const operator = { size: assets.length, apply: withDrift(window.product()), rough };
+    const parts = { block, job, end, universe, multiplier, window, drift, penalty, noiseVariances, noiseBound };
+    const solve = (floor: number): PcaFit => {
+      const previous = 8 * job.step < rows ? warm.for(assets) : undefined;
+      return new PcaFit({ ...parts, floor, pairs: topEigenpairs(operator, job.factors, { previous, floor }) });
+    };
+
+    // A component under the bound needs only its variance, which without a penalty is its eigenvalue.
+    const floor = job.noise === "none" || penalty !== 0 ? 0 : (rows - 1) * (lastBound ?? noiseBound);
+    let fit = solve(floor);
+    if (job.noise === "mp-robust") {
+      // The robust bound is known only after the fit, so the floor was a guess.
+      const isUsed = ({ passes, wildRow }: RobustTest): boolean => passes || wildRow !== undefined;
+      if (fit.parts.pairs.values[fit.robustTests().findLastIndex(isUsed)] < floor) fit = solve(0);
+      const last = fit.robustTests().at(-1);
+      lastBound = last?.passes === false ? last.level : 0;
+    }
+    warm.remember(fit.parts.pairs, assets);
+    return fit;
   };
 }
 
@@ -90,7 +105,7 @@ export const pca: Model = {
   ],
   fixedLoadings: true,
   defaultStep: () => 1,
-  defaultNoise: "mp",
+  defaultNoise: "mp-robust",
   signalNames,
   lookback: (_, window) => Math.max(window, MOMENTUM_ROWS),
   cost(job, { window, assets }) {

@@ -1,12 +1,12 @@
-import { allocate, type Indexes, lazy, scoped } from "../linalg/arena.js";
-import { Dense } from "../linalg/dense.js";
-import { reciprocal } from "../linalg/elements.js";
-import { whitener } from "../linalg/small.js";
-import { addScaled, dot, normalize, scale } from "../linalg/vector.js";
-import type { Decomposition } from "./pca-fit.js";
-import { Portfolios } from "./portfolios.js";
-import { byMagnitude, proximateSize, shrinkage, sparsify } from "./sparsify.js";
-import { varimax } from "./varimax.js";
+import { allocate, type Indexes, lazy, scoped } from "../linalg/arena.ts";
+import { Dense } from "../linalg/dense.ts";
+import { reciprocal } from "../linalg/elements.ts";
+import { whitener } from "../linalg/small.ts";
+import { addScaled, dot, normalize, scale } from "../linalg/vector.ts";
+import type { Decomposition } from "./pca-fit.ts";
+import { Portfolios } from "./portfolios.ts";
+import { byMagnitude, proximateSize, shrinkage, sparsify } from "./sparsify.ts";
+import { varimax } from "./varimax.ts";
 
 /** Small portfolios that stand in for the kept components (Pelger and Xiong, 2018), one for each. */
 export interface Proximate {

@@ -1,8 +1,8 @@
-import { scoped, type Vector, zeros } from "../linalg/arena.js";
-import { Dense } from "../linalg/dense.js";
-import { Packed } from "../linalg/packed.js";
-import { addScaled, scale } from "../linalg/vector.js";
-import type { WindowRows } from "./window-rows.js";
+import { scoped, type Vector, zeros } from "../linalg/arena.ts";
+import { Dense } from "../linalg/dense.ts";
+import { Packed } from "../linalg/packed.ts";
+import { addScaled, scale } from "../linalg/vector.ts";
+import type { WindowRows } from "./window-rows.ts";
 
 /** Rows added in one pass over the matrix; together they fit the second-level cache. */
 const BATCH = 32;
@@ -22,11 +22,10 @@ export class RollingGram {
   private readonly filled: Packed;
   /** Whether the three matrices about gaps are being kept. */
   private tracksGaps = false;
+  private readonly rows: WindowRows;
 
-  constructor(
-    private readonly rows: WindowRows,
-    maxSlots: number,
-  ) {
+  constructor(rows: WindowRows, maxSlots: number) {
+    this.rows = rows;
     [this.yy, this.hy, this.yh, this.hh, this.filled] = [0, 1, 2, 3, 4].map(() => new Packed(maxSlots));
   }
 

@@ -1,7 +1,7 @@
-import { clear, part, type Vector } from "../linalg/arena.js";
-import { Dense } from "../linalg/dense.js";
-import { kernels } from "../linalg/kernels.js";
-import type { Block } from "./block.js";
+import { clear, part, type Vector } from "../linalg/arena.ts";
+import { Dense } from "../linalg/dense.ts";
+import { kernels } from "../linalg/kernels.ts";
+import type { Block } from "./block.ts";
 
 /**
  * Each asset's count, mean and sum of squares over a moving window, by column of the block. Sums are of values less
@@ -21,11 +21,12 @@ export class RollingMoments {
   /** In the layout of `linalg/assembly/moments.ts`. */
   private readonly state: Dense;
   private end = -Infinity;
+  private readonly block: Block;
+  private readonly window: number;
 
-  constructor(
-    private readonly block: Block,
-    private readonly window: number,
-  ) {
+  constructor(block: Block, window: number) {
+    this.block = block;
+    this.window = window;
     const width = block.assets.length;
     this.state = Dense.zeros(9, width + (width % 2));
     const fields = Array.from({ length: 6 }, (_, field) => part(this.state.row(field), 0, width));

@@ -1,5 +1,5 @@
-import type { Model } from "./model.js";
-import { pca, startPca } from "./pca.js";
+import type { Model } from "./model.ts";
+import { pca, startPca } from "./pca.ts";
 
 /** Risk-premium PCA (Lettau and Pelger, 2020). It seeks weak factors with high means, so no noise bound masks it by default. */
 export const rpPca: Model = {

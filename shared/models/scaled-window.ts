@@ -1,28 +1,46 @@
-import { allocate, type Indexes, type Vector, zeros } from "../linalg/arena.js";
-import { Dense } from "../linalg/dense.js";
-import type { Eigenpairs } from "../linalg/eigen.js";
-import { filled, place, reciprocal, sum } from "../linalg/elements.js";
-import { kernels } from "../linalg/kernels.js";
-import type { Packed } from "../linalg/packed.js";
-import { normalProduct, type Product, plusOuterProducts, restricted } from "../linalg/product.js";
-import { LEADING_ROWS } from "../linalg/rough-packed.js";
-import { addScaled, dot, multiply, scale } from "../linalg/vector.js";
-import type { WindowRows } from "./window-rows.js";
+import { allocate, type Indexes, type Vector, zeros } from "../linalg/arena.ts";
+import { Dense } from "../linalg/dense.ts";
+import type { Eigenpairs } from "../linalg/eigen.ts";
+import { filled, place, reciprocal, sum } from "../linalg/elements.ts";
+import type { GappedRows } from "../linalg/gapped-rows.ts";
+import { kernels } from "../linalg/kernels.ts";
+import type { Packed } from "../linalg/packed.ts";
+import { normalProduct, type Product, plusOuterProducts, restricted } from "../linalg/product.ts";
+import { LEADING_ROWS } from "../linalg/rough-packed.ts";
+import { addScaled, dot, multiply, scale } from "../linalg/vector.ts";
+import type { WindowRows } from "./window-rows.ts";
 
 /**
  * A fold's Z, `rows × assets`: training returns, centred, times each asset's multiplier, and 0 in gaps. It is never
  * formed; centring and scaling are applied to the vectors. Series over the window hold row r at r % rows.
  */
 export class ScaledWindow {
+  readonly rows: number;
+  private readonly filledRows: () => WindowRows;
+  private readonly gapped: GappedRows;
+  private readonly gram: Packed | undefined;
+  private readonly slots: Indexes;
+  private readonly means: Vector;
+  private readonly multiplier: Vector;
+
   /** `means` is by slot; `slots` and `multiplier` are by asset of the universe. */
   constructor(
-    readonly rows: number,
-    private readonly filledRows: () => WindowRows,
-    private readonly gram: Packed | undefined,
-    private readonly slots: Indexes,
-    private readonly means: Vector,
-    private readonly multiplier: Vector,
-  ) {}
+    rows: number,
+    filledRows: () => WindowRows,
+    gapped: GappedRows,
+    gram: Packed | undefined,
+    slots: Indexes,
+    means: Vector,
+    multiplier: Vector,
+  ) {
+    this.rows = rows;
+    this.filledRows = filledRows;
+    this.gapped = gapped;
+    this.gram = gram;
+    this.slots = slots;
+    this.means = means;
+    this.multiplier = multiplier;
+  }
 
   /** Z'Z x */
   product(): Product {
@@ -52,27 +70,29 @@ export class ScaledWindow {
   /** Z x for each row x of `vectors`: one series in each row. */
   scores(vectors: Dense): Dense {
     const spread = this.spread(vectors);
-    return this.centred(this.filledRows().matrix.dots(spread).transpose(), spread);
+    const scores = this.filledRows().matrix.dots(spread).transpose();
+    const [centres, ones] = [spread.project(this.means), filled(this.rows, 1)];
+    for (let k = 0; k < scores.rows; k++) addScaled(scores.row(k), -centres[k], ones);
+    return scores;
   }
 
-  /** The same, and from the same pass the sum of squares of each row of Z. */
-  scoresAndSquares(vectors: Dense): { scores: Dense; squares: Vector } {
-    const { means, rows } = this;
-    const [spread, weights] = [this.spread(vectors), place(this.multiplier, this.slots, zeros(means.length))];
-    const [squares, dots] = [allocate(rows), new Dense(vectors.rows, rows)];
-    const matrix = this.filledRows().matrix.values;
-    kernels.rowSquares(
-      squares.byteOffset,
-      dots.values.byteOffset,
-      matrix.byteOffset,
-      means.byteOffset,
-      weights.byteOffset,
-      spread.values.byteOffset,
-      rows,
-      vectors.rows,
-      means.length,
-    );
-    return { scores: this.centred(dots, spread), squares };
+  /** The sum of squares of each row of Z. */
+  rowSquares(): Vector {
+    const { matrix } = this.filledRows();
+    const [weights, z] = [this.bySlot(this.multiplier), allocate(matrix.columns)];
+    const squares = allocate(this.rows);
+    for (let row = 0; row < this.rows; row++) {
+      multiply(addScaled(scale(-1, this.means, z), 1, matrix.row(row)), weights, z);
+      squares[row] = dot(z, z);
+    }
+    return squares;
+  }
+
+  /** `scores` and `rowSquares` in single precision, which takes a quarter of the time. */
+  roughScoresAndSquares(vectors: Dense): { scores: Dense; squares: Vector } {
+    const spread = Dense.zeros(vectors.rows, this.means.length);
+    for (let k = 0; k < vectors.rows; k++) place(vectors.row(k), this.slots, spread.row(k));
+    return this.gapped.scoresAndSquares(this.means, this.bySlot(this.multiplier), spread);
   }
 
   /** Z's for each row s of `series`. */
@@ -101,17 +121,14 @@ export class ScaledWindow {
     return leading;
   }
 
+  private bySlot(values: Vector): Vector {
+    return place(values, this.slots, zeros(this.means.length));
+  }
+
   private spread(vectors: Dense): Dense {
     const spread = Dense.zeros(vectors.rows, this.means.length);
     for (let k = 0; k < vectors.rows; k++) this.toSlots(vectors.row(k), spread.row(k));
     return spread;
-  }
-
-  /** In place, from the dot products of some vectors by slot with the rows as they are held. */
-  private centred(scores: Dense, spread: Dense): Dense {
-    const [centres, ones] = [spread.project(this.means), filled(this.rows, 1)];
-    for (let k = 0; k < scores.rows; k++) addScaled(scores.row(k), -centres[k], ones);
-    return scores;
   }
 
   /** From a product with the cross products of the slots. */

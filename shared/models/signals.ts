@@ -1,8 +1,8 @@
-import type { Job } from "../job/schema.js";
-import { allocate, type Indexes, type Vector } from "../linalg/arena.js";
-import { pick } from "../linalg/elements.js";
-import { kernels } from "../linalg/kernels.js";
-import type { Block } from "./block.js";
+import type { Job } from "../job/schema.ts";
+import { allocate, type Indexes, type Vector } from "../linalg/arena.ts";
+import { pick } from "../linalg/elements.ts";
+import { kernels } from "../linalg/kernels.ts";
+import type { Block } from "./block.ts";
 
 export const MOMENTUM_ROWS = 21;
 export const REVERSAL_ROWS = 5;

@@ -1,12 +1,12 @@
-import type { Job } from "../job/schema.js";
-import { allocate, allocateIndexes, firstIndexes, type Indexes, part, type Vector, zeros } from "../linalg/arena.js";
-import { equal, pick, place } from "../linalg/elements.js";
-import { scale } from "../linalg/vector.js";
-import type { Block } from "./block.js";
-import { RollingGram } from "./rolling-gram.js";
-import { ScaledWindow } from "./scaled-window.js";
-import type { Universe } from "./universe.js";
-import { FREE, WindowRows } from "./window-rows.js";
+import type { Job } from "../job/schema.ts";
+import { allocate, allocateIndexes, firstIndexes, type Indexes, part, type Vector, zeros } from "../linalg/arena.ts";
+import { equal, pick, place } from "../linalg/elements.ts";
+import { scale } from "../linalg/vector.ts";
+import type { Block } from "./block.ts";
+import { RollingGram } from "./rolling-gram.ts";
+import { ScaledWindow } from "./scaled-window.ts";
+import type { Universe } from "./universe.ts";
+import { FREE, WindowRows } from "./window-rows.ts";
 
 /** About how many products with the window a fold takes. */
 const productsPerFold = (job: Job): number => 12 + 2 * job.factors;
@@ -37,12 +37,10 @@ export class SlidingWindow {
   private gapsHoldMeans = false;
   /** The last universe: how many assets it had, and each one's column, epoch and slot. */
   private readonly last: { count: number; assets: Indexes; epochs: Vector; slots: Indexes };
+  private readonly job: Job;
 
-  constructor(
-    block: Block,
-    private readonly job: Job,
-    window: number,
-  ) {
+  constructor(block: Block, job: Job, window: number) {
+    this.job = job;
     const maxSlots = slotsFor(block.assets.length);
     this.rows = new WindowRows(block, window, maxSlots);
     this.gram = new RollingGram(this.rows, Math.min(maxSlots, MAX_GRAM_SLOTS));
@@ -80,7 +78,7 @@ export class SlidingWindow {
       isFilled = this.gapsHoldMeans = true;
       return rows;
     };
-    return new ScaledWindow(rows.window, filledRows, gram, slots, means, multiplier);
+    return new ScaledWindow(rows.window, filledRows, rows.gapped, gram, slots, means, multiplier);
   }
 
   private rollTo(end: number): void {

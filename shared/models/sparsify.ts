@@ -1,9 +1,9 @@
-import { allocate, firstIndexes, type Indexes, type Vector } from "../linalg/arena.js";
-import { pick, place } from "../linalg/elements.js";
-import { kernels } from "../linalg/kernels.js";
-import { Ordering } from "../linalg/ordering.js";
-import { normalize } from "../linalg/vector.js";
-import { atLeast } from "./universe.js";
+import { allocate, firstIndexes, type Indexes, type Vector } from "../linalg/arena.ts";
+import { pick, place } from "../linalg/elements.ts";
+import { kernels } from "../linalg/kernels.ts";
+import { Ordering } from "../linalg/ordering.ts";
+import { normalize } from "../linalg/vector.ts";
+import { atLeast } from "./universe.ts";
 
 /** How many of the assets a size such as `10%` or `8` stands for. */
 export function proximateSize(size: string | number, assets: number): number {

@@ -1,10 +1,10 @@
-import type { Job } from "../job/schema.js";
-import { type Indexes, indexesOf, type Vector } from "../linalg/arena.js";
-import { pick, placeOfLargest, reciprocal, select, squareRoot } from "../linalg/elements.js";
-import { Ordering } from "../linalg/ordering.js";
-import { addScaled, multiply } from "../linalg/vector.js";
-import type { Block } from "./block.js";
-import { RollingMoments } from "./rolling-moments.js";
+import type { Job } from "../job/schema.ts";
+import { type Indexes, indexesOf, type Vector } from "../linalg/arena.ts";
+import { pick, placeOfLargest, reciprocal, select, squareRoot } from "../linalg/elements.ts";
+import { Ordering } from "../linalg/ordering.ts";
+import { addScaled, multiply } from "../linalg/vector.ts";
+import type { Block } from "./block.ts";
+import { RollingMoments } from "./rolling-moments.ts";
 
 /** An asset needs a value in this many last rows of the window. */
 export const RECENT_ROWS = 5;
@@ -34,12 +34,14 @@ export const atLeast = (share: number, count: number): number => Math.ceil(share
 export class UniverseTracker {
   private readonly moments: RollingMoments;
   private readonly columns: Indexes;
+  private readonly block: Block;
+  private readonly job: Job;
+  private readonly window: number;
 
-  constructor(
-    private readonly block: Block,
-    private readonly job: Job,
-    private readonly window: number,
-  ) {
+  constructor(block: Block, job: Job, window: number) {
+    this.block = block;
+    this.job = job;
+    this.window = window;
     this.moments = new RollingMoments(block, window);
     this.columns = indexesOf([...block.assets.keys()]);
   }

@@ -1,5 +1,5 @@
-import { type Vector, vectorOf } from "../linalg/arena.js";
-import { Dense } from "../linalg/dense.js";
+import { type Vector, vectorOf } from "../linalg/arena.ts";
+import { Dense } from "../linalg/dense.ts";
 
 const MAX_SWEEPS = 500;
 const SETTLED = 1e-10;

@@ -1,10 +1,11 @@
-import { allocate, allocateIndexes, firstIndexes, type Indexes, part, type Vector } from "../linalg/arena.js";
-import { Dense } from "../linalg/dense.js";
-import { pick } from "../linalg/elements.js";
-import { kernels } from "../linalg/kernels.js";
-import type { Product } from "../linalg/product.js";
-import { RoughRows } from "../linalg/rough-rows.js";
-import type { Block } from "./block.js";
+import { allocate, allocateIndexes, firstIndexes, type Indexes, part, type Vector } from "../linalg/arena.ts";
+import { Dense } from "../linalg/dense.ts";
+import { pick } from "../linalg/elements.ts";
+import { GappedRows } from "../linalg/gapped-rows.ts";
+import { kernels } from "../linalg/kernels.ts";
+import type { Product } from "../linalg/product.ts";
+import { RoughRows } from "../linalg/rough-rows.ts";
+import type { Block } from "./block.ts";
 
 /** A slot that holds no asset. */
 export const FREE = -1;
@@ -22,17 +23,20 @@ export class WindowRows {
   gaps: number[][] = [];
   gapCount = 0;
   end = -Infinity;
+  /** The same rows in single precision, with their gaps left open. */
+  readonly gapped: GappedRows;
   private readonly rough: RoughRows;
   private readonly storage: { matrix: Vector; assets: Indexes };
   private readonly shifts: Vector;
   private readonly missing: Indexes;
+  private readonly block: Block;
+  readonly window: number;
 
-  constructor(
-    private readonly block: Block,
-    readonly window: number,
-    maxSlots: number,
-  ) {
+  constructor(block: Block, window: number, maxSlots: number) {
+    this.block = block;
+    this.window = window;
     this.rough = new RoughRows(window, maxSlots);
+    this.gapped = new GappedRows(window, maxSlots);
     this.storage = { matrix: allocate(window * maxSlots), assets: allocateIndexes(maxSlots) };
     this.matrix = new Dense(window, 0, this.storage.matrix);
     this.assets = firstIndexes(this.storage.assets, 0);
@@ -52,6 +56,7 @@ export class WindowRows {
   reset(end: number, assets: Indexes, slots: number, shift: Vector): void {
     this.end = end;
     this.matrix = new Dense(this.window, slots, part(this.storage.matrix, 0, this.window * slots));
+    this.gapped.columns = slots;
     this.assets = firstIndexes(this.storage.assets, slots).fill(FREE);
     this.assets.set(assets);
     pick(shift, assets, 0, this.shifts);
@@ -78,6 +83,7 @@ export class WindowRows {
       const value = returns[row * assets.length + asset];
       if (Number.isNaN(value)) this.gaps[slot].push(row);
       this.set(row, slot, Number.isNaN(value) ? 0 : value - shift);
+      this.gapped.set(row % this.window, slot, value - shift);
     }
     this.gapCount += this.gaps[slot].length;
   }
@@ -128,7 +134,10 @@ export class WindowRows {
   }
 
   private write(row: number): void {
-    for (const slot of this.read(row, this.row(row))) {
+    const missing = this.read(row, this.row(row));
+    this.gapped.setRow(row % this.window, this.row(row));
+    for (const slot of missing) {
+      this.gapped.set(row % this.window, slot, NaN);
       this.gaps[slot].push(row);
       this.gapCount++;
     }

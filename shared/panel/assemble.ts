@@ -1,10 +1,10 @@
-import { scoped } from "../linalg/arena.js";
-import { type Axes, BLANK, LATE } from "./axes.js";
-import { CellChecks } from "./cell-checks.js";
-import type { Ledger } from "./ledger.js";
-import { checkLimit } from "./limits.js";
-import { type Panel, type Series, trimmed } from "./panel.js";
-import { type Strip, takeCells } from "./strips.js";
+import { scoped } from "../linalg/arena.ts";
+import { type Axes, BLANK, LATE } from "./axes.ts";
+import { CellChecks } from "./cell-checks.ts";
+import type { Ledger } from "./ledger.ts";
+import { checkLimit } from "./limits.ts";
+import { type Panel, type Series, trimmed } from "./panel.ts";
+import { type Strip, takeCells } from "./strips.ts";
 
 /** A shorter stretch is copied faster value by value than by a call. */
 const LONG_STRETCH = 12;
@@ -20,12 +20,10 @@ class Assembler {
   private readonly written: Int32Array;
   private readonly columns: Float64Array[];
   private readonly checks: CellChecks;
+  private readonly axes: Axes;
 
-  constructor(
-    strips: Strip[],
-    private readonly axes: Axes,
-    ledger: Ledger,
-  ) {
+  constructor(strips: Strip[], axes: Axes, ledger: Ledger) {
+    this.axes = axes;
     this.checks = new CellChecks(axes, ledger);
     const count = axes.assets.length;
     this.firsts = new Int32Array(count).fill(axes.times.length);

@@ -1,6 +1,6 @@
-import type { Label } from "./formats/frame.js";
-import { type Ledger, quoted } from "./ledger.js";
-import { DAY, type Panel } from "./panel.js";
+import type { Label } from "./formats/frame.ts";
+import { type Ledger, quoted } from "./ledger.ts";
+import { DAY, type Panel } from "./panel.ts";
 
 /** In place of a row or an asset: a date after `--to`, and an empty cell. */
 export const LATE = -1;

@@ -1,4 +1,4 @@
-import { DAY } from "./panel.js";
+import { DAY } from "./panel.ts";
 
 export const dayOf = (time: number): number => Math.floor(time / DAY) * DAY;
 

@@ -1,13 +1,16 @@
-import { type Axes, BLANK } from "./axes.js";
-import { type Ledger, quoted } from "./ledger.js";
-import { formatTime } from "./panel.js";
+import { type Axes, BLANK } from "./axes.ts";
+import { type Ledger, quoted } from "./ledger.ts";
+import { formatTime } from "./panel.ts";
 
 /** What becomes of a value that has no place of its own in a panel: it is counted, or the file is refused. */
 export class CellChecks {
-  constructor(
-    private readonly axes: Axes,
-    private readonly ledger: Ledger,
-  ) {}
+  private readonly axes: Axes;
+  private readonly ledger: Ledger;
+
+  constructor(axes: Axes, ledger: Ledger) {
+    this.axes = axes;
+    this.ledger = ledger;
+  }
 
   /** For values that lack an asset or a date. */
   meetBlank(asset: number, values: Float64Array): void {

@@ -1,7 +1,7 @@
-import { InputError } from "../errors.js";
-import type { Column } from "./formats/frame.js";
-import { quoted } from "./ledger.js";
-import { plainName } from "./names.js";
+import { InputError } from "../errors.ts";
+import type { Column } from "./formats/frame.ts";
+import { quoted } from "./ledger.ts";
+import { plainName } from "./names.ts";
 
 /** A column of the file, or a value that its path gives to all of its records. */
 export type Origin = Column & { plain: string } & ({ index: number; fixed?: never } | { index?: never; fixed: string });
@@ -9,12 +9,12 @@ export type Origin = Column & { plain: string } & ({ index: number; fixed?: neve
 /** Chooses among a file's columns, and refuses where two would do. */
 export class Chooser {
   readonly columns: Origin[];
+  private readonly location: string;
+  private readonly isSide: boolean;
 
-  constructor(
-    private readonly location: string,
-    columns: Column[],
-    private readonly isSide: boolean,
-  ) {
+  constructor(location: string, columns: Column[], isSide: boolean) {
+    this.location = location;
+    this.isSide = isSide;
     this.columns = columns.map((column, index) => ({ ...column, plain: plainName(column.name), index }));
   }
 

@@ -1,8 +1,8 @@
 // Lays out the records of a file so that those of one date lie together, whatever order they came in.
-import { firstIndexes, type Indexes, indexesOf, scoped } from "../linalg/arena.js";
-import { lookUp, orderOfCodes, runBounds } from "../linalg/codes.js";
-import { padded, type Series, within } from "./panel.js";
-import { BLOCK_RECORDS, type Maker, type RecordKeys, reordered, type Strip } from "./strips.js";
+import { firstIndexes, type Indexes, indexesOf, scoped } from "../linalg/arena.ts";
+import { lookUp, orderOfCodes, runBounds } from "../linalg/codes.ts";
+import { padded, type Series, within } from "./panel.ts";
+import { BLOCK_RECORDS, type Maker, type RecordKeys, reordered, type Strip } from "./strips.ts";
 
 export type Column = Series & { field: number };
 

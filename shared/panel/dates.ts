@@ -1,8 +1,8 @@
-import { InputError } from "../errors.js";
-import type { Label } from "./formats/frame.js";
-import { type Ledger, quoted } from "./ledger.js";
-import { DAY } from "./panel.js";
-import { parseOffset } from "./zones.js";
+import { InputError } from "../errors.ts";
+import type { Label } from "./formats/frame.ts";
+import { type Ledger, quoted } from "./ledger.ts";
+import { DAY } from "./panel.ts";
+import { parseOffset } from "./zones.ts";
 
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const [EARLIEST, LATEST] = [Date.UTC(1000, 0), Date.UTC(9999, 11, 31)];

@@ -1,13 +1,13 @@
 import { createHash, subtle } from "node:crypto";
-import { mapConcurrently } from "../concurrency.js";
-import { FactorfoldError, InputError, messageOf } from "../errors.js";
-import { openStore } from "../store/open-store.js";
-import type { Store, StoredObject } from "../store/store.js";
-import type { CsvHints } from "./formats/csv-header.js";
-import type { Frame } from "./formats/frame.js";
-import type { Source } from "./inputs.js";
-import type { Ledger } from "./ledger.js";
-import { checkLimit } from "./limits.js";
+import { mapConcurrently } from "../concurrency.ts";
+import { FactorfoldError, InputError, messageOf } from "../errors.ts";
+import { openStore } from "../store/open-store.ts";
+import type { Store, StoredObject } from "../store/store.ts";
+import type { CsvHints } from "./formats/csv-header.ts";
+import type { Frame } from "./formats/frame.ts";
+import type { Source } from "./inputs.ts";
+import type { Ledger } from "./ledger.ts";
+import { checkLimit } from "./limits.ts";
 
 /** A file up to this size takes one request. A larger one is read in ranges. */
 export const READ_BYTES = 2 ** 25;
@@ -72,7 +72,7 @@ async function openStored(
   const read: InputFile["read"] = async (start, end, room) => {
     const bytes = await store.read(key, { start, end: Math.min(end, size), version, room });
     await ranges.at(-RANGES_AT_ONCE);
-    if (isParquet(head)) ranges.push(subtle.digest("SHA-256", bytes));
+    if (isParquet(head)) ranges.push(subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>));
     else hash.update(bytes);
     return bytes;
   };
@@ -101,18 +101,18 @@ async function visitFile(
     if (archive) {
       if (packing) throw new InputError(`${location} is a ${archive} file inside a ${packing} file. Unpack it first.`);
       checkLimit(location, "unpacked bytes", size);
-      const [{ gunzip, unzip }, bytes] = await Promise.all([import("./formats/archives.js"), file.read(0, size)]);
+      const [{ gunzip, unzip }, bytes] = await Promise.all([import("./formats/archives.ts"), file.read(0, size)]);
       if (archive === "gzip") return await open(file, await gunzip(bytes, location));
       const members = [...(await unzip(bytes, location))].map(([key, bytes]) => ({ key, bytes, size: bytes.length }));
       for (const { key, bytes } of dataFiles(members, ledger)) {
         await open({ location: `${location} (${key})`, path: key, isPart: true }, bytes);
       }
     } else if (isParquet(head)) {
-      await visit(await (await import("./formats/parquet.js")).openParquet(file), file);
+      await visit(await (await import("./formats/parquet.ts")).openParquet(file), file);
     } else if (magic === "ARROW1" || magic.startsWith("\xff\xff\xff\xff")) {
-      await visit(await (await import("./formats/arrow-ipc.js")).openArrow(file), file);
+      await visit(await (await import("./formats/arrow-ipc.ts")).openArrow(file), file);
     } else {
-      await visit(await (await import("./formats/csv.js")).openCsv(file, hints), file);
+      await visit(await (await import("./formats/csv.ts")).openCsv(file, hints), file);
     }
   } catch (error) {
     if (error instanceof FactorfoldError) throw error;

@@ -1,5 +1,5 @@
-import type { Panel, Series } from "./panel.js";
-import type { Records } from "./records.js";
+import type { Panel, Series } from "./panel.ts";
+import type { Records } from "./records.ts";
 
 /** Values by asset that change now and then. A snapshot is a row of their file. */
 interface Snapshots {

@@ -1,10 +1,10 @@
-import { Chooser, type Origin } from "./chooser.js";
-import type { DateReader } from "./dates.js";
-import { type Place, stemOf } from "./files.js";
-import type { Column } from "./formats/frame.js";
-import type { InputOptions } from "./inputs.js";
-import { quoted } from "./ledger.js";
-import { ASSET_NAMES, BAR_NAMES, DATE_NAMES, isUnnamed, LOOSE_ASSET_NAMES, plainName, VALUE_NAMES } from "./names.js";
+import { Chooser, type Origin } from "./chooser.ts";
+import type { DateReader } from "./dates.ts";
+import { type Place, stemOf } from "./files.ts";
+import type { Column } from "./formats/frame.ts";
+import type { InputOptions } from "./inputs.ts";
+import { quoted } from "./ledger.ts";
+import { ASSET_NAMES, BAR_NAMES, DATE_NAMES, isUnnamed, LOOSE_ASSET_NAMES, plainName, VALUE_NAMES } from "./names.ts";
 
 export interface Layout {
   date: Origin;

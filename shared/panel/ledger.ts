@@ -1,6 +1,6 @@
-import { InputError } from "../errors.js";
-import { counted } from "../text.js";
-import type { Account, Omission, Source } from "./inputs.js";
+import { InputError } from "../errors.ts";
+import { counted } from "../text.ts";
+import type { Account, Omission, Source } from "./inputs.ts";
 
 /** Each kind of omission: the noun that is counted, and why it was left out. */
 const KINDS = {
@@ -15,6 +15,10 @@ const KINDS = {
   rows_after_to: ["row", "after --to"],
   empty_rows: ["row", "without a value"],
   stray_rows: ["stray row", "with too few values (see --min-row-coverage)"],
+  unshared_rows: ["row", "on which some assets do not trade; the others' returns went into the next row"],
+  filled_rows: ["row", "on which nothing moved, as when prices are carried over a holiday"],
+  unfinished_rows: ["last row", "held back, as it lacks over a tenth of the assets of the row before"],
+  filled_values: ["zero return", "read as missing, as the price stood still for over 5 rows while the market moved"],
   prices_after_gaps: ["price", "after a gap too long to give a return"],
   empty_assets: ["asset", "without a return"],
   constant_assets: ["asset", "whose return never changes"],
@@ -30,11 +34,13 @@ export class Ledger {
   source?: Source;
   readonly warnings: string[] = [];
   private readonly omitted = new Map<string, { count: number; examples: string[] }>();
+  readonly option: string;
+  readonly location: string;
 
-  constructor(
-    readonly option: string,
-    readonly location: string,
-  ) {}
+  constructor(option: string, location: string) {
+    this.option = option;
+    this.location = location;
+  }
 
   /** The examples kept are the lowest, so they do not depend on which file of a folder arrived first. */
   omit(kind: keyof typeof KINDS, example?: string, count = 1): void {
@@ -44,6 +50,10 @@ export class Ledger {
     entry.count += count;
     const short = example?.slice(0, 60);
     if (short && !entry.examples.includes(short)) entry.examples = [...entry.examples, short].sort().slice(0, EXAMPLES);
+  }
+
+  has(kind: keyof typeof KINDS): boolean {
+    return this.omitted.has(kind);
   }
 
   get omissions(): Omission[] {

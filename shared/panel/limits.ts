@@ -1,5 +1,5 @@
-import { InputError } from "../errors.js";
-import { grouped } from "../text.js";
+import { InputError } from "../errors.ts";
+import { grouped } from "../text.ts";
 
 const GIB = 2 ** 30;
 

@@ -1,20 +1,20 @@
 import { createHash } from "node:crypto";
 import type { Table } from "apache-arrow";
-import { InputError } from "../errors.js";
-import { isMonthly, monthOf, spacingOf } from "./calendar.js";
-import { inDateRuns } from "./date-runs.js";
-import { stemOf } from "./files.js";
-import type { Account, Characteristics, InputOptions, Inputs, Omission, Source } from "./inputs.js";
-import { accountOf, Ledger, quoted } from "./ledger.js";
-import { DAY, formatTime, type Panel } from "./panel.js";
-import { readLabels } from "./read-labels.js";
-import { type Gathered, Gatherer, gather, panelsOf, type Request, readPanel } from "./read-source.js";
-import { Records } from "./records.js";
-import { toReturns } from "./returns.js";
-import { keepRows } from "./rows.js";
-import { isRiskFree, keepColumns, lineUp, subtractRiskFree, toCaps, toReference } from "./side-files.js";
-import { StripMaker } from "./strips.js";
-import { checkPrices, fromPercent, reviewReturns, toDecimals } from "./units.js";
+import { InputError } from "../errors.ts";
+import { isMonthly, monthOf, spacingOf } from "./calendar.ts";
+import { inDateRuns } from "./date-runs.ts";
+import { stemOf } from "./files.ts";
+import type { Account, Characteristics, InputOptions, Inputs, Omission, Source } from "./inputs.ts";
+import { accountOf, Ledger, quoted } from "./ledger.ts";
+import { DAY, formatTime, type Panel } from "./panel.ts";
+import { readLabels } from "./read-labels.ts";
+import { type Gathered, Gatherer, gather, panelsOf, type Request, readPanel } from "./read-source.ts";
+import { Records } from "./records.ts";
+import { toReturns } from "./returns.ts";
+import { keepRows } from "./rows.ts";
+import { isRiskFree, keepColumns, lineUp, subtractRiskFree, toCaps, toReference } from "./side-files.ts";
+import { StripMaker } from "./strips.ts";
+import { checkPrices, fromPercent, reviewReturns, toDecimals } from "./units.ts";
 
 type ReadOptions = Pick<InputOptions, "dateColumn" | "assetColumn" | "dateFormat" | "to">;
 type TableOptions = Omit<InputOptions, "panel">;
@@ -121,7 +121,7 @@ export async function loadInputs(options: InputOptions): Promise<Inputs> {
 
 /** `loadInputs` for a panel in memory, wide or long. The table is not changed. */
 export async function inputsFromArrow(table: Table, options: TableOptions): Promise<Inputs> {
-  const { arrowFrame } = await import("./formats/arrow.js");
+  const { arrowFrame } = await import("./formats/arrow.ts");
   const location = "The Arrow table";
   const ledger = new Ledger("panel", location);
   const gatherer = new Gatherer(panelRequest(options), ledger, new StripMaker());

@@ -1,13 +1,13 @@
-import { cleanName } from "./axes.js";
-import { Chooser } from "./chooser.js";
-import { DateReader } from "./dates.js";
-import { visitFrames } from "./files.js";
-import { Dictionary } from "./formats/frame.js";
-import { NumberReader } from "./formats/numbers.js";
-import { type Ledger, quoted } from "./ledger.js";
-import { checkLimit } from "./limits.js";
-import { ASSET_NAMES, GROUP_NAMES, isUnnamed, LOOSE_ASSET_NAMES } from "./names.js";
-import { matchAssets } from "./side-files.js";
+import { cleanName } from "./axes.ts";
+import { Chooser } from "./chooser.ts";
+import { DateReader } from "./dates.ts";
+import { visitFrames } from "./files.ts";
+import { Dictionary } from "./formats/frame.ts";
+import { NumberReader } from "./formats/numbers.ts";
+import { type Ledger, quoted } from "./ledger.ts";
+import { checkLimit } from "./limits.ts";
+import { ASSET_NAMES, GROUP_NAMES, isUnnamed, LOOSE_ASSET_NAMES } from "./names.ts";
+import { matchAssets } from "./side-files.ts";
 
 /** Asset to label, for the assets of the panel in an undated file. Without `labelled` it is a list, with empty labels. */
 export async function readLabels(

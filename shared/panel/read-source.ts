@@ -1,14 +1,14 @@
-import { assemble } from "./assemble.js";
-import { type Axes, axesOf } from "./axes.js";
-import { DateReader } from "./dates.js";
-import { type Place, visitFrames } from "./files.js";
-import { type Batch, Dictionary, type Frame, type Key } from "./formats/frame.js";
-import { NumberReader } from "./formats/numbers.js";
-import { findLayout, type Wanted } from "./layout.js";
-import type { Ledger } from "./ledger.js";
-import { checkLimit } from "./limits.js";
-import type { Panel } from "./panel.js";
-import { type Maker, type Runs, type Strip, StripMaker } from "./strips.js";
+import { assemble } from "./assemble.ts";
+import { type Axes, axesOf } from "./axes.ts";
+import { DateReader } from "./dates.ts";
+import { type Place, visitFrames } from "./files.ts";
+import { type Batch, Dictionary, type Frame, type Key } from "./formats/frame.ts";
+import { NumberReader } from "./formats/numbers.ts";
+import { findLayout, type Wanted } from "./layout.ts";
+import type { Ledger } from "./ledger.ts";
+import { checkLimit } from "./limits.ts";
+import type { Panel } from "./panel.ts";
+import { type Maker, type Runs, type Strip, StripMaker } from "./strips.ts";
 
 export interface Request extends Wanted {
   dateFormat?: string;
@@ -45,12 +45,14 @@ export class Gatherer<Keys> {
   private readonly readings = new Set<string>();
   private readonly unused = new Set<string>();
   private cells = 0;
+  private readonly request: Request;
+  private readonly ledger: Ledger;
+  private readonly maker: Maker<Keys>;
 
-  constructor(
-    private readonly request: Request,
-    private readonly ledger: Ledger,
-    private readonly maker: Maker<Keys>,
-  ) {
+  constructor(request: Request, ledger: Ledger, maker: Maker<Keys>) {
+    this.request = request;
+    this.ledger = ledger;
+    this.maker = maker;
     this.dateReader = new DateReader(request.dateFormat);
     this.dates = new Dictionary(ledger.location, "rows");
     this.assets = new Dictionary(ledger.location, "assets");

@@ -1,14 +1,14 @@
-import { allocate, indexesOf, scoped } from "../linalg/arena.js";
-import { lookUp } from "../linalg/codes.js";
-import type { Dense } from "../linalg/dense.js";
-import { placeFinite } from "../linalg/elements.js";
-import { type Axes, BLANK, LATE } from "./axes.js";
-import { CellChecks } from "./cell-checks.js";
-import { type Batch, batchesOf, type DateKeys } from "./date-runs.js";
-import type { Ledger } from "./ledger.js";
-import { checkLimit } from "./limits.js";
-import { padded, valueAt, within } from "./panel.js";
-import type { Strip } from "./strips.js";
+import { allocate, indexesOf, scoped } from "../linalg/arena.ts";
+import { lookUp } from "../linalg/codes.ts";
+import type { Dense } from "../linalg/dense.ts";
+import { placeFinite } from "../linalg/elements.ts";
+import { type Axes, BLANK, LATE } from "./axes.ts";
+import { CellChecks } from "./cell-checks.ts";
+import { type Batch, batchesOf, type DateKeys } from "./date-runs.ts";
+import type { Ledger } from "./ledger.ts";
+import { checkLimit } from "./limits.ts";
+import { padded, valueAt, within } from "./panel.ts";
+import type { Strip } from "./strips.ts";
 
 /** A batch's records from one place up to another, which share a date. */
 type Visit = (batch: Batch, from: number, to: number) => void;

@@ -1,35 +1,20 @@
-import type { InputOptions } from "./inputs.js";
-import type { Ledger } from "./ledger.js";
-import { formatTime, type Panel, type Series } from "./panel.js";
-import { countValues, keepRows } from "./rows.js";
-import { checkPrices, toDecimals } from "./units.js";
+import { blankFilledValues } from "./filled-values.ts";
+import type { InputOptions } from "./inputs.ts";
+import type { RowFate } from "./kept-rows.ts";
+import { fatesOfRows } from "./kept-rows.ts";
+import type { Ledger } from "./ledger.ts";
+import { formatTime, type Panel, type Series, valueAt } from "./panel.ts";
+import { countValues, keepRows } from "./rows.ts";
+import { checkPrices, toDecimals } from "./units.ts";
 
-/** A row is measured against the fullest of this many, itself included. */
-const COVERAGE_ROWS = 252;
 /** A price gives a return against the last one at most this many rows back. */
 const MAX_PRICE_GAP = 5;
 
-/** 1 for the rows that are not strays. Rows that the file left empty take no place among the last 252. */
-function findFullRows(counts: Int32Array, written: Int32Array, minRowCoverage: number): Uint8Array {
-  const full = new Uint8Array(counts.length);
-  /** The recent rows that no later one has matched, so that the first is the fullest. */
-  const peaks: { place: number; count: number }[] = [];
-  let place = 0;
-  counts.forEach((count, row) => {
-    if (written[row] === 0) return;
-    while (peaks.length > 0 && peaks[peaks.length - 1].count <= count) peaks.pop();
-    peaks.push({ place: ++place, count });
-    if (peaks[0].place <= place - COVERAGE_ROWS) peaks.shift();
-    full[row] = Number(count > 0 && count >= minRowCoverage * peaks[0].count);
-  });
-  return full;
-}
-
-/** Compounds the returns of stray rows into the next full row, in place. */
-function carryStrays({ first, values }: Series, full: Uint8Array): void {
+/** Compounds the returns of the rows that are not kept into the next one that is, in place. */
+function carryStrays({ first, values }: Series, fates: RowFate[]): void {
   let growth = NaN;
   for (let at = 0; at < values.length; at++) {
-    if (full[first + at]) {
+    if (fates[first + at] === "kept") {
       if (!Number.isNaN(growth)) values[at] = (1 + values[at]) * growth - 1;
       growth = NaN;
     } else if (!Number.isNaN(values[at])) growth = (Number.isNaN(growth) ? 1 : growth) * (1 + values[at]);
@@ -50,13 +35,27 @@ function differencePrices({ values }: Series): number {
   return lost;
 }
 
-export interface Returns {
-  panel: Panel;
-  /** The times of the stray rows whose returns went into a row of the panel. */
-  strays: number[];
+/** Whether the last row lacks over a tenth, and over one, of the assets of the row before: it may still be arriving. */
+function endsUnfinished({ times, series }: Panel): boolean {
+  const before = series.filter((one) => !Number.isNaN(valueAt(one, times.length - 2)));
+  const lacking = before.filter((one) => Number.isNaN(valueAt(one, times.length - 1)));
+  return lacking.length > Math.max(1, before.length / 10);
 }
 
-/** Simple returns from `from` on, without stray rows or empty assets. Each row depends only on the rows up to it. */
+export interface Returns {
+  panel: Panel;
+  /** The times of the rows that were dropped, and whose returns went into a later row of the panel. */
+  strays: number[];
+  /** The assets of the file that have no return, and so are not in the panel. */
+  emptyAssets: string[];
+}
+
+const OMISSIONS = { empty: "empty_rows", stray: "stray_rows", unshared: "unshared_rows" } as const;
+
+/**
+ * Simple returns from `from` on, cleaned. Each row depends only on the rows up to it, but for the last, which is held
+ * back if it is unfinished.
+ */
 export function toReturns(
   raw: Panel,
   { values: unit, minRowCoverage }: Pick<InputOptions, "values" | "minRowCoverage">,
@@ -66,32 +65,41 @@ export function toReturns(
   const written = countValues(raw);
   if (unit === "prices") checkPrices(raw, ledger);
   else toDecimals(raw, unit, ledger);
-  const counts = unit === "percent" ? countValues(raw) : written;
-  const full = findFullRows(counts, written, minRowCoverage);
+  const fates = fatesOfRows(raw, written, ledger.has("missing_codes") ? countValues(raw) : written, minRowCoverage);
+  const dateOf = (time: number): string => formatTime(time, raw.intraday);
 
   const strays: number[] = [];
   raw.times.forEach((time, row) => {
+    const fate = fates[row];
     if (time < from) ledger.omit("rows_before_from");
-    else if (!full[row]) ledger.omit(counts[row] > 0 ? "stray_rows" : "empty_rows", formatTime(time, raw.intraday));
-    if (!full[row] && counts[row] > 0) strays.push(time);
-    else if (full[row] && time < from) strays.length = 0;
+    else if (fate !== "kept") ledger.omit(OMISSIONS[fate], dateOf(time));
+    if (fate === "stray" || fate === "unshared") strays.push(time);
+    else if (fate === "kept" && time < from) strays.length = 0;
   });
 
-  let panel: Panel;
+  if (unit !== "prices" && strays.length > 0) for (const series of raw.series) carryStrays(series, fates);
+  const all = keepRows(raw, (row) => fates[row] === "kept");
   if (unit === "prices") {
-    const prices = keepRows(raw, (row) => full[row] === 1);
-    prices.series.forEach((series, asset) => {
-      ledger.omit("prices_after_gaps", prices.assets[asset], differencePrices(series));
+    all.series.forEach((series, asset) => {
+      ledger.omit("prices_after_gaps", all.assets[asset], differencePrices(series));
     });
-    const returns = countValues(prices);
-    panel = keepRows(prices, (row) => returns[row] > 0 && prices.times[row] >= from);
-  } else {
-    if (strays.length > 0) for (const series of raw.series) carryStrays(series, full);
-    panel = keepRows(raw, (row) => full[row] === 1 && raw.times[row] >= from);
+  }
+  const counts = unit === "prices" ? countValues(all) : undefined;
+  const isFilledRow = blankFilledValues(all, from, ledger);
+  for (const time of all.times.filter((time, row) => time >= from && isFilledRow(row))) {
+    ledger.omit("filled_rows", dateOf(time));
+    strays.push(time);
+  }
+  let panel = keepRows(all, (row) => counts?.[row] !== 0 && all.times[row] >= from && !isFilledRow(row));
+  if (endsUnfinished(panel)) {
+    const last = panel.times.length - 1;
+    ledger.omit("unfinished_rows", dateOf(panel.times[last]));
+    panel = keepRows(panel, (row) => row < last);
   }
 
   const isEmpty = panel.series.map(({ values }) => values.length === 0);
-  for (const asset of panel.assets.filter((_, at) => isEmpty[at])) ledger.omit("empty_assets", asset);
+  const emptyAssets = panel.assets.filter((_, at) => isEmpty[at]);
+  for (const asset of emptyAssets) ledger.omit("empty_assets", asset);
   const [assets, series] = [panel.assets.filter((_, at) => !isEmpty[at]), panel.series.filter((_, at) => !isEmpty[at])];
-  return { panel: { ...panel, assets, series }, strays };
+  return { panel: { ...panel, assets, series }, strays: strays.sort((a, b) => a - b), emptyAssets };
 }

@@ -1,7 +1,7 @@
-import { part, scoped, vectorOf, zeros } from "../linalg/arena.js";
-import { presence } from "../linalg/elements.js";
-import { addScaled } from "../linalg/vector.js";
-import { type Panel, type Series, trimmed } from "./panel.js";
+import { part, scoped, vectorOf, zeros } from "../linalg/arena.ts";
+import { presence } from "../linalg/elements.ts";
+import { addScaled } from "../linalg/vector.ts";
+import { type Panel, type Series, trimmed } from "./panel.ts";
 
 /** The number of values in each row. */
 export function countValues({ times, series }: Panel): Int32Array {

@@ -1,10 +1,10 @@
-import { dayOf, describeSpacing, isDaily, isMonthly, monthOf, spacingOf } from "./calendar.js";
-import type { Caps, Reference } from "./inputs.js";
-import { type Ledger, quoted } from "./ledger.js";
-import { plainName } from "./names.js";
-import { DAY, formatTime, type Panel, type Series, trimmed, valueAt } from "./panel.js";
-import type { Returns } from "./returns.js";
-import { countValues, keepRows } from "./rows.js";
+import { dayOf, describeSpacing, isDaily, isMonthly, monthOf, spacingOf } from "./calendar.ts";
+import type { Caps, Reference } from "./inputs.ts";
+import { type Ledger, quoted } from "./ledger.ts";
+import { plainName } from "./names.ts";
+import { DAY, formatTime, type Panel, type Series, trimmed, valueAt } from "./panel.ts";
+import type { Returns } from "./returns.ts";
+import { countValues, keepRows } from "./rows.ts";
 
 /** A risk-free rate that would earn more than this in a year is in another unit. */
 const MAX_YEARLY_RATE = 0.6;

@@ -1,5 +1,5 @@
-import { Random } from "../random.js";
-import { DAY, type Panel, type Series } from "./panel.js";
+import { Random } from "../random.ts";
+import { DAY, type Panel, type Series } from "./panel.ts";
 
 export interface SimulationOptions {
   rows: number;

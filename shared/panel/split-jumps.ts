@@ -1,7 +1,7 @@
-import { InputError } from "../errors.js";
-import { dayOf } from "./calendar.js";
-import { type Panel, type Series, valueAt } from "./panel.js";
-import { countValues, keepRows } from "./rows.js";
+import { InputError } from "../errors.ts";
+import { dayOf } from "./calendar.ts";
+import { type Panel, type Series, valueAt } from "./panel.ts";
+import { countValues, keepRows } from "./rows.ts";
 
 /** A return is a jump beyond 3 (1/n)^0.49 sqrt(BV TOD), with n bars a day and BV their bipower variation. */
 const [DEVIATIONS, POWER] = [3, 0.49];

@@ -1,7 +1,7 @@
-import { allocate, type Indexes, indexesOf, scoped, type Vector, vectorOf } from "../linalg/arena.js";
-import { orderOfCodes } from "../linalg/codes.js";
-import { pick } from "../linalg/elements.js";
-import { padded, type Series, within } from "./panel.js";
+import { allocate, type Indexes, indexesOf, scoped, type Vector, vectorOf } from "../linalg/arena.ts";
+import { orderOfCodes } from "../linalg/codes.ts";
+import { pick } from "../linalg/elements.ts";
+import { padded, type Series, within } from "./panel.ts";
 
 /** Cells of one column. */
 export interface Strip<Keys = Runs> {

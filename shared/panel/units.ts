@@ -1,9 +1,9 @@
-import { scoped, vectorOf } from "../linalg/arena.js";
-import { countOutside } from "../linalg/elements.js";
-import { isMonthly, spacingOf } from "./calendar.js";
-import type { InputOptions } from "./inputs.js";
-import { type Ledger, quoted } from "./ledger.js";
-import { formatTime, type Panel } from "./panel.js";
+import { scoped, vectorOf } from "../linalg/arena.ts";
+import { countOutside } from "../linalg/elements.ts";
+import { isMonthly, spacingOf } from "./calendar.ts";
+import type { InputOptions } from "./inputs.ts";
+import { type Ledger, quoted } from "./ledger.ts";
+import { formatTime, type Panel } from "./panel.ts";
 
 /** `"AAA" on 2021-03-01 (0.5)`. */
 function describeCell({ assets, series, times, intraday }: Panel, asset: number, at: number): string {

@@ -1,5 +1,5 @@
-import { InputError } from "../errors.js";
-import { DAY, formatTime } from "./panel.js";
+import { InputError } from "../errors.ts";
+import { DAY, formatTime } from "./panel.ts";
 
 const MINUTE = 60_000;
 
@@ -9,30 +9,25 @@ export function parseOffset(text: string): number {
   return (sign === "-" ? -1 : 1) * ((Number(hours) * 60 + Number(minutes)) * MINUTE + Number(seconds) * 1000);
 }
 
-/** Asking `Intl` is slow, and every file of a folder asks about the same days. */
-const zones = new Map<string, (instant: number) => number>();
-
-function offsetsOf(timeZone: string): (instant: number) => number {
-  if (/^(UTC$|[+-])/.test(timeZone)) return () => parseOffset(timeZone);
-  const format = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
-  const ask = (instant: number) => parseOffset(format.format(instant));
-  const known = new Map<number, number>();
-  const atStartOf = (day: number) => known.get(day) ?? (known.set(day, ask(day * DAY)).get(day) as number);
-  return (instant) => {
-    const day = Math.floor(instant / DAY);
-    return atStartOf(day) === atStartOf(day + 1) ? atStartOf(day) : ask(instant);
-  };
+/** The time between two changes of a zone's clocks. If they went back, it starts with times that were shown before. */
+function spanAround(instant: number, zone: string) {
+  const at = (time: number) => Temporal.Instant.fromEpochMilliseconds(time).toZonedDateTimeISO(zone);
+  const offsetAt = (time: number): number => at(time).offsetNanoseconds / 1e6;
+  const start = at(instant + 1).getTimeZoneTransition("previous")?.epochMilliseconds ?? -Infinity;
+  const end = at(instant).getTimeZoneTransition("next")?.epochMilliseconds ?? Infinity;
+  const offset = offsetAt(instant);
+  return { start, end, offset, repeatsUntil: start > -Infinity ? start + offsetAt(start - 1) - offset : start };
 }
 
 /** Turns instants into what a clock in `zone` showed, so that midnight in Tokyo stays that date. */
 export function wallClock(zone: string | undefined, location: string): (instant: number) => number {
   if (!zone) return Math.floor;
-  const offsetAt = zones.get(zone) ?? offsetsOf(zone);
-  zones.set(zone, offsetAt);
+  /** The offset is the same from `start` up to `end`. Temporal is asked only for an instant outside them. */
+  let span = { start: Infinity, end: -Infinity, offset: 0, repeatsUntil: 0 };
   return (instant) => {
-    const offset = offsetAt(instant);
-    const time = Math.floor(instant) + offset;
-    if (time % DAY !== 0 && offsetAt(instant - 60 * MINUTE) > offset) {
+    if (!(instant >= span.start && instant < span.end)) span = spanAround(Math.floor(instant), zone);
+    const time = Math.floor(instant) + span.offset;
+    if (time % DAY !== 0 && instant < span.repeatsUntil) {
       throw new InputError(
         `${location} has the time ${formatTime(time, true)}, which clocks in ${zone} showed twice. Save the times in UTC.`,
       );

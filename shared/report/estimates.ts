@@ -1,6 +1,6 @@
 import studentQuantile from "@stdlib/stats-base-dists-t-quantile";
-import { type Columns, rowsOf } from "../columns.js";
-import { SIGNIFICANCE, signalTests } from "./summary.js";
+import { type Columns, rowsOf } from "../columns.ts";
+import { SIGNIFICANCE, signalTests } from "./summary.ts";
 
 interface IcSummaryRow {
   signal: string;

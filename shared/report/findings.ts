@@ -1,5 +1,5 @@
-import { counted } from "../text.js";
-import { SIGNIFICANCE, type SignalTest, type Summary } from "./summary.js";
+import { counted } from "../text.ts";
+import { SIGNIFICANCE, type SignalTest, type Summary } from "./summary.ts";
 
 export const percent = (share: number, digits = 0): string => `${(100 * share).toFixed(digits)}%`;
 export const pValue = (p: number): string => (p < 0.001 ? "<0.001" : p.toFixed(3));
@@ -8,17 +8,18 @@ function boundsFinding({ passing, components }: Summary): string | undefined {
   const { bound, robustBound } = passing;
   if (bound === null) return undefined;
   const all = components.length;
-  const clear = (count: number): string => `${count === all ? "at least " : ""}${count}`;
-  const plain = `In the median fold, ${clear(bound)} component${bound === 1 ? " clears" : "s clear"} the Marchenko-Pastur bound`;
-  if (robustBound === null)
-    return `${plain}. The robust bound, which tells what is real, comes with the components table.`;
-  const verdict =
-    robustBound === all
-      ? `All ${all} that were asked for count as real; raise --factors to look for more.`
-      : robustBound === 0
-        ? "None is shown to be real."
-        : `Only ${robustBound === 1 ? "that one counts" : `those ${robustBound} count`} as real; the rest are not shown to be real.`;
-  return `${plain} and ${clear(robustBound)} the robust bound, which allows for calm and wild days. ${verdict}`;
+  const plain = `${bound === all ? "at least " : ""}${bound}`;
+  if (robustBound === null) {
+    return `In the median fold, ${plain} component${bound === 1 ? " clears" : "s clear"} the Marchenko-Pastur bound. The robust bound, which tells what is real, comes with the components table.`;
+  }
+  // With a hole in the mask, the last component can pass though not all do.
+  const isOpen = (components[all - 1].overRobustBound ?? 0) > 0.5;
+  const verdict = isOpen
+    ? `at least ${counted(robustBound, "component")} ${robustBound === 1 ? "is" : "are"} real; raise --factors to look for more`
+    : robustBound === 0
+      ? "no component is shown to be real"
+      : `${counted(robustBound, "component")} ${robustBound === 1 ? "is" : "are"} real, and the rest are not shown to be real`;
+  return `In the median fold, ${verdict}. That is by the robust bound, which allows for calm and wild days and for strong factors. The plain Marchenko-Pastur bound counts ${plain}.`;
 }
 
 /** Whether anything predicts, allowing for how many things were tried. */

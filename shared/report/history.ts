@@ -1,4 +1,4 @@
-import type { Column } from "../columns.js";
+import type { Column } from "../columns.ts";
 
 /** Which of a table's columns the report draws through time. */
 export interface Charted {
@@ -16,14 +16,15 @@ export class History {
   private length = 0;
   /** By the codes of `within` and of `by`: for each of the `values`, its series on `dates`. */
   private readonly held = new Map<number, Map<number, Float32Array[]>>();
+  private readonly columns: Column[];
+  private readonly charted: Charted;
+  private readonly texts: string[];
 
   /** The first column must be the time, of which there are at most `capacity`. Text is a code into `texts`. */
-  constructor(
-    private readonly columns: Column[],
-    private readonly charted: Charted,
-    private readonly texts: string[],
-    capacity: number,
-  ) {
+  constructor(columns: Column[], charted: Charted, texts: string[], capacity: number) {
+    this.columns = columns;
+    this.charted = charted;
+    this.texts = texts;
     this.dates = new Float64Array(capacity);
   }
 

@@ -1,10 +1,10 @@
-import type { BoundOptions, BoundRow } from "../evaluate/proximate-bound.js";
-import { counted } from "../text.js";
-import { categories } from "./draw/axes.js";
-import { decimals } from "./draw/format.js";
-import { type Field, grid } from "./draw/grid.js";
-import { figure, renderPage } from "./draw/page.js";
-import { lineChart } from "./draw/plot.js";
+import type { BoundOptions, BoundRow } from "../evaluate/proximate-bound.ts";
+import { counted } from "../text.ts";
+import { categories } from "./draw/axes.ts";
+import { decimals } from "./draw/format.ts";
+import { type Field, grid } from "./draw/grid.ts";
+import { figure, renderPage } from "./draw/page.ts";
+import { lineChart } from "./draw/plot.ts";
 
 const BOUND: Field<BoundRow>[] = [
   ["Size", ({ size }) => size],

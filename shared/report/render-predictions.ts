@@ -1,13 +1,13 @@
-import type { Columns } from "../columns.js";
-import type { Account } from "../panel/inputs.js";
-import { counted } from "../text.js";
-import { fileName, renderPage } from "./draw/page.js";
-import { estimatesOf } from "./estimates.js";
-import { predictionFinding } from "./findings.js";
-import type { History } from "./history.js";
-import { accountFigures } from "./sections/inputs.js";
-import { signalFigures } from "./sections/signals.js";
-import type { PanelSummary, SignalTest } from "./summary.js";
+import type { Columns } from "../columns.ts";
+import type { Account } from "../panel/inputs.ts";
+import { counted } from "../text.ts";
+import { fileName, renderPage } from "./draw/page.ts";
+import { estimatesOf } from "./estimates.ts";
+import { predictionFinding } from "./findings.ts";
+import type { History } from "./history.ts";
+import { accountFigures } from "./sections/inputs.ts";
+import { signalFigures } from "./sections/signals.ts";
+import type { PanelSummary, SignalTest } from "./summary.ts";
 
 export interface PredictionsSummary {
   /** The dates and assets that have a prediction and are in the returns. */

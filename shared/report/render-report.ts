@@ -1,20 +1,20 @@
-import type { Columns } from "../columns.js";
-import type { JobInput } from "../job/schema.js";
-import type { Account } from "../panel/inputs.js";
-import { counted } from "../text.js";
-import { timeline } from "./draw/axes.js";
-import { decimals, percents } from "./draw/format.js";
-import { fileName, type Page, renderPage } from "./draw/page.js";
-import { estimatesOf } from "./estimates.js";
-import { findings } from "./findings.js";
-import type { History } from "./history.js";
-import { holdings } from "./sections/holdings.js";
-import { inputs } from "./sections/inputs.js";
-import { real } from "./sections/real.js";
-import type { Run } from "./sections/run.js";
-import { stable } from "./sections/stable.js";
-import { worth } from "./sections/worth.js";
-import type { Summary } from "./summary.js";
+import type { Columns } from "../columns.ts";
+import type { JobInput } from "../job/schema.ts";
+import type { Account } from "../panel/inputs.ts";
+import { counted } from "../text.ts";
+import { timeline } from "./draw/axes.ts";
+import { decimals, percents } from "./draw/format.ts";
+import { fileName, type Page, renderPage } from "./draw/page.ts";
+import { estimatesOf } from "./estimates.ts";
+import { findings } from "./findings.ts";
+import type { History } from "./history.ts";
+import { holdings } from "./sections/holdings.ts";
+import { inputs } from "./sections/inputs.ts";
+import { real } from "./sections/real.ts";
+import type { Run } from "./sections/run.ts";
+import { stable } from "./sections/stable.ts";
+import { worth } from "./sections/worth.ts";
+import type { Summary } from "./summary.ts";
 
 export interface ReportInput {
   runId: string;

@@ -1,7 +1,7 @@
 import { mode } from "d3-array";
 
 // Series derived from the tables. Nothing here draws, and nothing that draws computes. NaN is a gap throughout.
-import { meanOf } from "../columns.js";
+import { meanOf } from "../columns.ts";
 
 /** The lowest and highest finite values; infinite if there are none. */
 export function extremes(arrays: ArrayLike<number>[]): [low: number, high: number] {

@@ -1,7 +1,7 @@
-import { type Columns, Mean, rowsOf } from "../columns.js";
-import type { Job } from "../job/schema.js";
-import { formatTime } from "../panel/panel.js";
-import { type PanelSummary, type Summary, signalTests } from "./summary.js";
+import { type Columns, Mean, rowsOf } from "../columns.ts";
+import type { Job } from "../job/schema.ts";
+import { formatTime } from "../panel/panel.ts";
+import { type PanelSummary, type Summary, signalTests } from "./summary.ts";
 
 type Numbers = Record<string, Float64Array>;
 
@@ -13,17 +13,20 @@ class Passes {
   /** How many folds have each number over the bound. */
   private readonly byCount: Float64Array;
   private hasBound = false;
+  private readonly factors: number;
 
-  constructor(private readonly factors: number) {
+  constructor(factors: number) {
+    this.factors = factors;
     [this.byComponent, this.byCount] = [new Float64Array(factors), new Float64Array(factors + 1)];
   }
 
-  add(variance: Float64Array, bounds: Float64Array): void {
+  /** `passes` is asked about each row of the components table. */
+  add(bounds: Float64Array, passes: (row: number) => boolean): void {
     this.hasBound ||= bounds.some(Number.isFinite);
     for (let row = 0; row < bounds.length; ) {
       let count = 0;
       for (let k = 0; k < this.factors; k++, row++) {
-        if (!(variance[row] > bounds[row])) continue;
+        if (!passes(row)) continue;
         this.byComponent[k]++;
         count++;
       }
@@ -71,11 +74,12 @@ export class Summarizer {
       if (row) this.rSquared = { total: row.total, predictive: row.predictive };
     },
   };
+  private readonly job: Job;
+  private readonly panel: PanelSummary;
 
-  constructor(
-    private readonly job: Job,
-    private readonly panel: PanelSummary,
-  ) {
+  constructor(job: Job, panel: PanelSummary) {
+    this.job = job;
+    this.panel = panel;
     this.components = Array.from({ length: job.factors }, () => ({ kept: 0, share: new Mean() }));
     [this.plain, this.robust] = [new Passes(job.factors), new Passes(job.factors)];
   }
@@ -118,8 +122,10 @@ export class Summarizer {
   }
 
   private addComponents({ variance, variance_share, noise_bound, robust_bound, kept }: Numbers): void {
-    this.plain.add(variance, noise_bound);
-    this.robust.add(variance, robust_bound);
+    this.plain.add(noise_bound, (row) => variance[row] > noise_bound[row]);
+    // The mask tells which pass even if the bounds themselves were not asked for.
+    if (this.job.noise === "mp-robust") this.robust.add(noise_bound, (row) => kept[row] === 1);
+    else this.robust.add(robust_bound, (row) => variance[row] > robust_bound[row]);
     for (let row = 0; row < kept.length; ) {
       let keptShare = 0;
       for (let k = 0; k < this.job.factors; k++, row++) {

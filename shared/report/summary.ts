@@ -1,4 +1,4 @@
-import { type Columns, rowsOf } from "../columns.js";
+import { type Columns, rowsOf } from "../columns.ts";
 
 export interface PanelSummary {
   rows: number;

@@ -1,6 +1,6 @@
-import type { ColumnType } from "../columns.js";
-import { formatTime } from "../panel/panel.js";
-import type { TableStream } from "./table-stream.js";
+import type { ColumnType } from "../columns.ts";
+import { formatTime } from "../panel/panel.ts";
+import type { TableStream } from "./table-stream.ts";
 
 const ROWS_A_WRITE = 4096;
 

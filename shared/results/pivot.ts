@@ -1,6 +1,6 @@
-import type { Column } from "../columns.js";
-import { InputError } from "../errors.js";
-import { BATCH_VALUES, type TableStream } from "./table-stream.js";
+import type { Column } from "../columns.ts";
+import { InputError } from "../errors.ts";
+import { BATCH_VALUES, type TableStream } from "./table-stream.ts";
 
 const MAX_COLUMNS = 250_000;
 

@@ -1,13 +1,13 @@
 import { type AsyncBuffer, type FileMetaData, parquetMetadataAsync, parquetRead, type SchemaElement } from "hyparquet";
-import type { Column, ColumnType } from "../columns.js";
-import { FactorfoldError, InputError, messageOf, StorageError } from "../errors.js";
-import { suggest } from "../job/suggest.js";
-import { DAY } from "../panel/panel.js";
-import type { Store } from "../store/store.js";
-import { Labels } from "../tables/rows.js";
-import { LATEST, runFolder } from "../workflow/layout.js";
-import { type Manifest, readManifest } from "../workflow/manifest.js";
-import type { TableStream } from "./table-stream.js";
+import type { Column, ColumnType } from "../columns.ts";
+import { FactorfoldError, InputError, messageOf, StorageError } from "../errors.ts";
+import { suggest } from "../job/suggest.ts";
+import { DAY } from "../panel/panel.ts";
+import type { Store } from "../store/store.ts";
+import { Labels } from "../tables/rows.ts";
+import { LATEST, runFolder } from "../workflow/layout.ts";
+import { type Manifest, readManifest } from "../workflow/manifest.ts";
+import type { TableStream } from "./table-stream.ts";
 
 /** The newest run's manifest, or that of the run with this id. */
 export async function findManifest(store: Store, runId?: string): Promise<Manifest> {

@@ -1,10 +1,10 @@
 import { type RecordBatch, RecordBatchFileWriter } from "apache-arrow";
-import { InputError } from "../errors.js";
-import { openStore } from "../store/open-store.js";
-import { arrowBatch } from "../workflow/arrow-batch.js";
-import type { Sink } from "../workflow/parquet-writer.js";
-import { encodeCsv } from "./csv.js";
-import type { TableStream } from "./table-stream.js";
+import { InputError } from "../errors.ts";
+import { openStore } from "../store/open-store.ts";
+import { arrowBatch } from "../workflow/arrow-batch.ts";
+import type { Sink } from "../workflow/parquet-writer.ts";
+import { encodeCsv } from "./csv.ts";
+import type { TableStream } from "./table-stream.ts";
 
 export type Format = "csv" | "parquet" | "arrow";
 
@@ -50,7 +50,7 @@ async function* encodeArrow(table: TableStream): AsyncGenerator<Uint8Array> {
 
 export async function encodeTable(table: TableStream, format: Format, sink: Sink): Promise<void> {
   if (format !== "parquet") return sink(format === "csv" ? encodeCsv(table) : encodeArrow(table));
-  const { ParquetWriter } = await import("../workflow/parquet-writer.js");
+  const { ParquetWriter } = await import("../workflow/parquet-writer.ts");
   const writer = new ParquetWriter(sink, table.columns, table.intraday);
   try {
     for await (const arrays of batchesOf(table)) await writer.write(arrays, table.texts);

@@ -3,9 +3,9 @@ import fs, { type Stats } from "node:fs";
 import { copyFile, rmdir, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { uncleared } from "../bytes.js";
-import { ChangedObjectError, MissingObjectError, StorageError } from "../errors.js";
-import type { ReadOptions, Store, StoredObject } from "./store.js";
+import { uncleared } from "../bytes.ts";
+import { ChangedObjectError, MissingObjectError, StorageError } from "../errors.ts";
+import type { ReadOptions, Store, StoredObject } from "./store.ts";
 
 /** Files are written here and renamed into place, so no reader of a table's folder ever meets half of one. */
 export const PARTIAL_FOLDER = "work/partial/";
@@ -30,7 +30,11 @@ const versionOf = (stats: Stats): string => `${stats.ino}-${stats.size}-${stats.
  * while the cores are busy. Each read and write first gives the event loop a turn.
  */
 export class FolderStore implements Store {
-  constructor(private readonly root: string) {}
+  private readonly root: string;
+
+  constructor(root: string) {
+    this.root = root;
+  }
 
   locate(key: string): string {
     return key === "" ? this.root : join(this.root, key);

@@ -1,5 +1,5 @@
-import { MissingObjectError } from "../errors.js";
-import type { Store } from "./store.js";
+import { MissingObjectError } from "../errors.ts";
+import type { Store } from "./store.ts";
 
 export function writeJson(store: Store, key: string, value: unknown, indent?: number): Promise<void> {
   return store.write(key, Buffer.from(`${JSON.stringify(value, null, indent)}\n`));

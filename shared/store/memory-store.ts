@@ -1,5 +1,5 @@
-import { ChangedObjectError, MissingObjectError } from "../errors.js";
-import type { ReadOptions, Store, StoredObject } from "./store.js";
+import { ChangedObjectError, MissingObjectError } from "../errors.ts";
+import type { ReadOptions, Store, StoredObject } from "./store.ts";
 
 /** A `Store` that lasts as long as the object does. */
 export class MemoryStore implements Store {

@@ -1,11 +1,11 @@
-import { FolderStore } from "./folder-store.js";
-import type { Store } from "./store.js";
+import { FolderStore } from "./folder-store.ts";
+import type { Store } from "./store.ts";
 
 export const isS3 = (location: string): boolean => location.startsWith("s3://");
 
 /** The store rooted at a path or an `s3://` address. */
 export async function openStore(location: string): Promise<Store> {
   if (!isS3(location)) return new FolderStore(location);
-  const { S3Store } = await import("./s3-store.js");
+  const { S3Store } = await import("./s3-store.ts");
   return new S3Store(location);
 }

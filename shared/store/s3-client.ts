@@ -1,9 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { S3Client, type S3ServiceException } from "@aws-sdk/client-s3";
-import { messageOf } from "../errors.js";
-
-// The notice is about later releases of the SDK; ours is pinned to one that supports Node 20.
-process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+import { messageOf } from "../errors.ts";
 
 const ATTEMPTS = 6;
 const FIRST_PAUSE_MS = 100;

@@ -14,10 +14,10 @@ import {
   UploadPartCommand,
   UploadPartCopyCommand,
 } from "@aws-sdk/client-s3";
-import { mapConcurrently } from "../concurrency.js";
-import { ChangedObjectError, InputError, MissingObjectError, StorageError } from "../errors.js";
-import { newS3Client, reasonOf, retrying, statusOf } from "./s3-client.js";
-import type { ReadOptions, Store, StoredObject } from "./store.js";
+import { mapConcurrently } from "../concurrency.ts";
+import { ChangedObjectError, InputError, MissingObjectError, StorageError } from "../errors.ts";
+import { newS3Client, reasonOf, retrying, statusOf } from "./s3-client.ts";
+import type { ReadOptions, Store, StoredObject } from "./store.ts";
 
 /** In bytes. An upload has at most 10,000 parts, and S3 copies at most 5 GB in one request. */
 const SIZES = { uploadPart: 16 * 2 ** 20, wholeCopy: 5e9, copyPart: 2 ** 29 };

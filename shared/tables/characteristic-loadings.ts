@@ -1,8 +1,8 @@
-import { columnsOf } from "../columns.js";
-import { IpcaFit } from "../models/conditional/ipca.js";
-import { pastNames } from "../models/conditional/past-characteristics.js";
-import type { Measure } from "./measure.js";
-import type { Table } from "./table.js";
+import { columnsOf } from "../columns.ts";
+import { IpcaFit } from "../models/conditional/ipca.ts";
+import { pastNames } from "../models/conditional/past-characteristics.ts";
+import type { Measure } from "./measure.ts";
+import type { Table } from "./table.ts";
 
 /** For each kept component, its loading on each characteristic and then on the constant. */
 const mapMeasure: Measure = {

@@ -1,10 +1,10 @@
-import type { Job } from "../job/schema.js";
-import { vectorOf } from "../linalg/arena.js";
-import { pick, support } from "../linalg/elements.js";
-import { multiply, scale } from "../linalg/vector.js";
-import { MODELS } from "../models/index.js";
-import { withLoadings } from "./fold.js";
-import type { Measure } from "./measure.js";
+import type { Job } from "../job/schema.ts";
+import { vectorOf } from "../linalg/arena.ts";
+import { pick, support } from "../linalg/elements.ts";
+import { multiply, scale } from "../linalg/vector.ts";
+import { MODELS } from "../models/index.ts";
+import { withLoadings } from "./fold.ts";
+import type { Measure } from "./measure.ts";
 
 /** The universe, as columns of the task's block. */
 export const assetsMeasure: Measure = {

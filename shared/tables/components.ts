@@ -1,15 +1,15 @@
-import { columnsOf } from "../columns.js";
-import { PcaFit } from "../models/pca-fit.js";
-import type { Measure } from "./measure.js";
-import type { Table } from "./table.js";
+import { columnsOf } from "../columns.ts";
+import { PcaFit } from "../models/pca-fit.ts";
+import type { Measure } from "./measure.ts";
+import type { Table } from "./table.ts";
 
 /** Each component's robust bound, then each kept one's gross exposure. */
 const boundsMeasure: Measure = {
   name: "bounds",
-  start: (tape) => ({
+  start: (tape, { job }) => ({
     fold({ fit }) {
       if (!(fit instanceof PcaFit)) return;
-      tape.append(fit.robustBounds());
+      for (let k = 0; k < job.factors; k++) tape.push(fit.robustTests()[k]?.bound() ?? NaN);
       tape.append(fit.factors.gross);
     },
   }),

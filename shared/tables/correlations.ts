@@ -1,13 +1,13 @@
-import { columnsOf } from "../columns.js";
-import { correlationsBetween, correlationsFromProducts } from "../evaluate/generalized-correlations.js";
-import { referenceWindow, unitRows } from "../evaluate/reference-window.js";
-import { allocate, type Indexes, indexesOf, scoped, vectorOf, zeros } from "../linalg/arena.js";
-import { Dense } from "../linalg/dense.js";
-import { filled, pick, place, select } from "../linalg/elements.js";
-import { assetsMeasure, loadingsMeasure, needsFixedLoadings } from "./common-measures.js";
-import { withLoadings } from "./fold.js";
-import type { Measure } from "./measure.js";
-import type { Table } from "./table.js";
+import { columnsOf } from "../columns.ts";
+import { correlationsBetween, correlationsFromProducts } from "../evaluate/generalized-correlations.ts";
+import { referenceWindow, unitRows } from "../evaluate/reference-window.ts";
+import { allocate, type Indexes, indexesOf, scoped, vectorOf, zeros } from "../linalg/arena.ts";
+import { Dense } from "../linalg/dense.ts";
+import { filled, pick, place, select } from "../linalg/elements.ts";
+import { assetsMeasure, loadingsMeasure, needsFixedLoadings } from "./common-measures.ts";
+import { withLoadings } from "./fold.ts";
+import type { Measure } from "./measure.ts";
+import type { Table } from "./table.ts";
 
 /** The number of correlations with the proximate factors, those correlations, then any with the reference. */
 const correlationsMeasure: Measure = {

@@ -1,8 +1,8 @@
-import { columnsOf } from "../columns.js";
-import type { Scores } from "../models/model.js";
-import { withLoadings } from "./fold.js";
-import type { Measure } from "./measure.js";
-import type { Table } from "./table.js";
+import { columnsOf } from "../columns.ts";
+import type { Scores } from "../models/model.ts";
+import { withLoadings } from "./fold.ts";
+import type { Measure } from "./measure.ts";
+import type { Table } from "./table.ts";
 
 /** For each row: 1 if it is scored, and then a score and a return for each factor and each proximate factor. */
 const scoresMeasure: Measure = {

@@ -1,9 +1,9 @@
-import type { Job } from "../job/schema.js";
-import { EXCLUSIONS } from "../models/universe.js";
-import { assetsMeasure, loadingsMeasure, proximateMeasure } from "./common-measures.js";
-import type { Measure } from "./measure.js";
-import type { Orientation, Orienter } from "./orientation.js";
-import { Cursor } from "./tape.js";
+import type { Job } from "../job/schema.ts";
+import { EXCLUSIONS } from "../models/universe.ts";
+import { assetsMeasure, loadingsMeasure, proximateMeasure } from "./common-measures.ts";
+import type { Measure } from "./measure.ts";
+import type { Orientation, Orienter } from "./orientation.ts";
+import { Cursor } from "./tape.ts";
 
 /** What every task writes for every fold. `FoldRecord` reads it back. */
 export const foldMeasure: Measure = {
@@ -12,7 +12,7 @@ export const foldMeasure: Measure = {
     fold({ end, universe, fit }) {
       tape.push(end, end - window + 1, universe.assets.length, ...universe.excluded);
       if (!fit) return;
-      tape.push(Number(fit.converged), fit.noiseBound, fit.boundSetter ?? NaN);
+      tape.push(Number(fit.converged), fit.noiseBound, fit.boundSetter ?? NaN, fit.wildRow ?? NaN);
       tape.append(fit.variance);
       tape.append(fit.varianceShare);
       tape.append(fit.kept);
@@ -24,12 +24,13 @@ export const foldMeasure: Measure = {
 export class TaskRecord {
   /** Of the rows of its block. */
   readonly times: Float64Array;
+  private readonly arrays: Record<string, Float64Array>;
+  readonly labels: Int32Array;
 
   /** `labels` has the code of each column of its block. */
-  constructor(
-    private readonly arrays: Record<string, Float64Array>,
-    readonly labels: Int32Array,
-  ) {
+  constructor(arrays: Record<string, Float64Array>, labels: Int32Array) {
+    this.arrays = arrays;
+    this.labels = labels;
     this.times = arrays.times;
   }
 
@@ -81,6 +82,8 @@ export class FoldRecord {
   readonly converged: number = NaN;
   readonly noiseBound: number = NaN;
   readonly boundSetter: number = NaN;
+  /** The time of a row that left a hole in the mask. */
+  readonly wildTime?: number;
   readonly variance?: Float64Array;
   readonly varianceShare?: Float64Array;
   readonly kept: number[] = [];
@@ -88,13 +91,12 @@ export class FoldRecord {
   private labels?: Int32Array;
   private signed?: { multiplier: Float64Array; vectors: Float64Array[] };
   private holdings?: Holdings[];
+  readonly task: TaskRecord;
+  private readonly index: number;
 
-  constructor(
-    readonly task: TaskRecord,
-    private readonly index: number,
-    job: Job,
-    orienter: Orienter,
-  ) {
+  constructor(task: TaskRecord, index: number, job: Job, orienter: Orienter) {
+    this.task = task;
+    this.index = index;
     const cursor = this.read(foldMeasure);
     this.end = cursor.next();
     this.asOf = task.times[this.end];
@@ -107,6 +109,7 @@ export class FoldRecord {
       this.converged = cursor.next();
       this.noiseBound = cursor.next();
       this.boundSetter = cursor.next();
+      this.wildTime = task.times[cursor.next()];
       this.variance = cursor.take(job.factors);
       this.varianceShare = cursor.take(job.factors);
       while (!cursor.done) this.kept.push(cursor.next());

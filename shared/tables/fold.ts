@@ -1,13 +1,13 @@
-import { forwardReturns } from "../evaluate/forward-returns.js";
-import { SortedSignal } from "../evaluate/rank-correlation.js";
-import type { Job } from "../job/schema.js";
-import { lazy, type Vector } from "../linalg/arena.js";
-import { presence, sum } from "../linalg/elements.js";
-import { Ordering, type Ranks } from "../linalg/ordering.js";
-import type { Block } from "../models/block.js";
-import type { Explanation, Fit, Signal } from "../models/model.js";
-import { PcaFit } from "../models/pca-fit.js";
-import { returnsAt, type Universe } from "../models/universe.js";
+import { forwardReturns } from "../evaluate/forward-returns.ts";
+import { SortedSignal } from "../evaluate/rank-correlation.ts";
+import type { Job } from "../job/schema.ts";
+import { lazy, type Vector } from "../linalg/arena.ts";
+import { presence, sum } from "../linalg/elements.ts";
+import { Ordering, type Ranks } from "../linalg/ordering.ts";
+import type { Block } from "../models/block.ts";
+import type { Explanation, Fit, Signal } from "../models/model.ts";
+import { PcaFit } from "../models/pca-fit.ts";
+import { returnsAt, type Universe } from "../models/universe.ts";
 
 /** A fold while its task runs. */
 export interface Fold {
@@ -33,12 +33,12 @@ export class ScoredRow {
   /** Whether the fold has a fit, and at least half of its universe a value. */
   readonly isScored: boolean;
   readonly explanation: () => Explanation | undefined;
+  readonly fold: Fold;
+  readonly row: number;
 
-  constructor(
-    block: Block,
-    readonly fold: Fold,
-    readonly row: number,
-  ) {
+  constructor(block: Block, fold: Fold, row: number) {
+    this.fold = fold;
+    this.row = row;
     this.returns = returnsAt(block, fold.universe.assets, row);
     this.isScored = fold.fit !== undefined && 2 * countPresent(this.returns) >= this.returns.length;
     this.explanation = lazy(() => (this.isScored ? fold.fit?.explain(row) : undefined));
@@ -61,13 +61,12 @@ export class SignalDate {
   readonly forward: () => (Subset & { ranks: Ranks })[];
   private readonly sorted: (SortedSignal | undefined)[] = [];
   private readonly ranked: Map<number, Ranks>[] = [];
+  readonly fold: Fold;
+  readonly row: number;
 
-  constructor(
-    block: Block,
-    job: Job,
-    readonly fold: Fold,
-    readonly row: number,
-  ) {
+  constructor(block: Block, job: Job, fold: Fold, row: number) {
+    this.fold = fold;
+    this.row = row;
     const { assets } = fold.universe;
     this.signals = lazy(() => fold.fit?.signals(row) ?? []);
     this.traded = lazy(() => {

@@ -1,8 +1,12 @@
-import { columnsOf } from "../columns.js";
-import { InputError } from "../errors.js";
-import { EXCLUSIONS } from "../models/universe.js";
-import { counted } from "../text.js";
-import type { Table } from "./table.js";
+import { columnsOf } from "../columns.ts";
+import { InputError } from "../errors.ts";
+import { EXCLUSIONS } from "../models/universe.ts";
+import { DAY, formatTime } from "../panel/panel.ts";
+import { counted } from "../text.ts";
+import type { Table } from "./table.ts";
+
+const commonest = (counts: Map<number, number>): [number, number][] =>
+  [...counts].sort((a, b) => b[1] - a[1]).slice(0, 5);
 
 export const folds: Table = {
   name: "folds",
@@ -23,8 +27,10 @@ export const folds: Table = {
   assemble(rows, { job, labels, warn }) {
     let largest = 0;
     const boundSetters = new Map<number, number>();
+    const wildTimes = new Map<number, number>();
     return {
       fold(fold) {
+        if (fold.wildTime !== undefined) wildTimes.set(fold.wildTime, (wildTimes.get(fold.wildTime) ?? 0) + 1);
         rows.add(fold.asOf, fold.trainStart, fold.assetCount, fold.kept.length, ...fold.excluded, fold.converged);
         largest = Math.max(largest, fold.assetCount);
         const setter = fold.task.labels[fold.boundSetter];
@@ -38,7 +44,13 @@ export const folds: Table = {
               "Lower --factors, --window or --min-coverage, or give more assets.",
           );
         }
-        for (const [asset, count] of [...boundSetters].sort((a, b) => b[1] - a[1]).slice(0, 5)) {
+        for (const [time, count] of commonest(wildTimes)) {
+          warn(
+            `The returns of ${formatTime(time, time % DAY !== 0)} alone make a component in ${counted(count, "fold")}. ` +
+              "It is no factor, so it was dropped and later components were kept. Check that row.",
+          );
+        }
+        for (const [asset, count] of commonest(boundSetters)) {
           warn(
             `The variance of ${labels.texts[asset]} alone sets the noise bound in ${counted(count, "fold")}, ` +
               "which can hide real components. Check its returns, or use --scale correlation with equal weights.",

@@ -1,6 +1,6 @@
-import { columnsOf } from "../columns.js";
-import { proximateMeasure } from "./common-measures.js";
-import type { Table } from "./table.js";
+import { columnsOf } from "../columns.ts";
+import { proximateMeasure } from "./common-measures.ts";
+import type { Table } from "./table.ts";
 
 /** The group of the assets that the file does not label. */
 const UNLABELLED = "(unlabelled)";

@@ -1,8 +1,8 @@
-import { columnsOf } from "../columns.js";
-import { icMeasure, readIc, signalsOf } from "./ic.js";
-import type { Rows } from "./rows.js";
-import type { Table } from "./table.js";
-import { Tape } from "./tape.js";
+import { columnsOf } from "../columns.ts";
+import { icMeasure, readIc, signalsOf } from "./ic.ts";
+import type { Rows } from "./rows.ts";
+import type { Table } from "./table.ts";
+import { Tape } from "./tape.ts";
 
 /** Adds the row for one signal, given by its label's code, and one horizon. */
 export async function addIcSummary(
@@ -11,7 +11,7 @@ export async function addIcSummary(
   horizon: number,
   series: ArrayLike<number>,
 ): Promise<void> {
-  const { icStatistics } = await import("../evaluate/ic-statistics.js");
+  const { icStatistics } = await import("../evaluate/ic-statistics.ts");
   const { periods, mean, std, ir, hitRate, t, df, p, tNeweyWest } = icStatistics(series, horizon);
   rows.add(signal, horizon, periods, mean, std, ir, hitRate, t, df, p, tNeweyWest);
 }

@@ -1,11 +1,11 @@
-import { columnsOf } from "../columns.js";
-import { rankCorrelation } from "../evaluate/rank-correlation.js";
-import type { Job } from "../job/schema.js";
-import { MODELS } from "../models/index.js";
-import type { Charted } from "../report/history.js";
-import type { FoldRecord } from "./fold-record.js";
-import type { Measure } from "./measure.js";
-import type { Table } from "./table.js";
+import { columnsOf } from "../columns.ts";
+import { rankCorrelation } from "../evaluate/rank-correlation.ts";
+import type { Job } from "../job/schema.ts";
+import { MODELS } from "../models/index.ts";
+import type { Charted } from "../report/history.ts";
+import type { FoldRecord } from "./fold-record.ts";
+import type { Measure } from "./measure.ts";
+import type { Table } from "./table.ts";
 
 export const signalsOf = (job: Job): string[] => MODELS[job.method].signalNames(job);
 

@@ -1,8 +1,8 @@
-import { columnsOf } from "../columns.js";
-import { assetsMeasure, loadingsMeasure, needsFixedLoadings } from "./common-measures.js";
-import { withLoadings } from "./fold.js";
-import type { Measure } from "./measure.js";
-import type { Table } from "./table.js";
+import { columnsOf } from "../columns.ts";
+import { assetsMeasure, loadingsMeasure, needsFixedLoadings } from "./common-measures.ts";
+import { withLoadings } from "./fold.ts";
+import type { Measure } from "./measure.ts";
+import type { Table } from "./table.ts";
 
 /** Means, standard deviations and residual variances. */
 const scalingMeasure: Measure = {

@@ -1,7 +1,7 @@
-import type { Job } from "../job/schema.js";
-import type { Block } from "../models/block.js";
-import type { Fold, ScoredRow, SignalDate } from "./fold.js";
-import type { Tape } from "./tape.js";
+import type { Job } from "../job/schema.ts";
+import type { Block } from "../models/block.ts";
+import type { Fold, ScoredRow, SignalDate } from "./fold.ts";
+import type { Tape } from "./tape.ts";
 
 export interface TaskContext {
   block: Block;

@@ -1,14 +1,14 @@
-import { meanOf } from "../columns.js";
-import type { Job } from "../job/schema.js";
-import { clear, indexesOf, scoped, vectorOf, zeros } from "../linalg/arena.js";
-import { Dense } from "../linalg/dense.js";
-import { pick, place, placeOfLargest } from "../linalg/elements.js";
-import { dot, scale } from "../linalg/vector.js";
-import { MODELS } from "../models/index.js";
-import { assetsMeasure } from "./common-measures.js";
-import { withLoadings } from "./fold.js";
-import type { Measure } from "./measure.js";
-import type { Cursor } from "./tape.js";
+import { meanOf } from "../columns.ts";
+import type { Job } from "../job/schema.ts";
+import { clear, indexesOf, scoped, vectorOf, zeros } from "../linalg/arena.ts";
+import { Dense } from "../linalg/dense.ts";
+import { pick, place, placeOfLargest } from "../linalg/elements.ts";
+import { dot, scale } from "../linalg/vector.ts";
+import { MODELS } from "../models/index.ts";
+import { assetsMeasure } from "./common-measures.ts";
+import { withLoadings } from "./fold.ts";
+import type { Measure } from "./measure.ts";
+import type { Cursor } from "./tape.ts";
 
 /** Where one of a fold's vectors goes in the tables: under which component, counted from 0, and with which sign. */
 export interface Placement {
@@ -98,8 +98,11 @@ export class Orienter {
   private readonly signs: number[] = [];
   private readonly loadings: Remembered[] = [];
   private readonly rotated: Remembered[] = [];
+  private readonly job: Job;
 
-  constructor(private readonly job: Job) {}
+  constructor(job: Job) {
+    this.job = job;
+  }
 
   orient(fold: Recorded): Orientation {
     const { kept, task } = fold;

@@ -1,8 +1,8 @@
-import { columnsOf } from "../columns.js";
-import { assetsMeasure } from "./common-measures.js";
-import { signalsOf } from "./ic.js";
-import type { Measure } from "./measure.js";
-import type { Table } from "./table.js";
+import { columnsOf } from "../columns.ts";
+import { assetsMeasure } from "./common-measures.ts";
+import { signalsOf } from "./ic.ts";
+import type { Measure } from "./measure.ts";
+import type { Table } from "./table.ts";
 
 /** For each date and signal: 0, or 1 and its values. */
 const signalsMeasure: Measure = {

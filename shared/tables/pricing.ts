@@ -1,16 +1,16 @@
-import { columnsOf } from "../columns.js";
-import { outOfSample, type PricingFigures, PricingModel, type Sums } from "../evaluate/pricing.js";
-import { type ReferenceWindow, referenceWindow } from "../evaluate/reference-window.js";
-import { indexesOf, type Vector, vectorOf, zeros } from "../linalg/arena.js";
-import { Dense } from "../linalg/dense.js";
-import { filled, pick, sum, tally } from "../linalg/elements.js";
-import { multiply, scale } from "../linalg/vector.js";
-import type { PcaFit } from "../models/pca-fit.js";
-import type { Portfolios } from "../models/portfolios.js";
-import { needsFixedLoadings } from "./common-measures.js";
-import { withLoadings } from "./fold.js";
-import type { Measure } from "./measure.js";
-import type { Table } from "./table.js";
+import { columnsOf } from "../columns.ts";
+import { outOfSample, type PricingFigures, PricingModel, type Sums } from "../evaluate/pricing.ts";
+import { type ReferenceWindow, referenceWindow } from "../evaluate/reference-window.ts";
+import { indexesOf, type Vector, vectorOf, zeros } from "../linalg/arena.ts";
+import { Dense } from "../linalg/dense.ts";
+import { filled, pick, sum, tally } from "../linalg/elements.ts";
+import { multiply, scale } from "../linalg/vector.ts";
+import type { PcaFit } from "../models/pca-fit.ts";
+import type { Portfolios } from "../models/portfolios.ts";
+import { needsFixedLoadings } from "./common-measures.ts";
+import { withLoadings } from "./fold.ts";
+import type { Measure } from "./measure.ts";
+import type { Table } from "./table.ts";
 
 const SETS = ["factors", "proximate", "reference"];
 

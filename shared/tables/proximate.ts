@@ -1,6 +1,6 @@
-import { columnsOf } from "../columns.js";
-import { needsFixedLoadings, proximateMeasure } from "./common-measures.js";
-import type { Table } from "./table.js";
+import { columnsOf } from "../columns.ts";
+import { needsFixedLoadings, proximateMeasure } from "./common-measures.ts";
+import type { Table } from "./table.ts";
 
 export const proximate: Table = {
   name: "proximate",

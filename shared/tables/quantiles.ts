@@ -1,10 +1,10 @@
-import { columnsOf } from "../columns.js";
-import { QuintileSums, quintilesOf, UNRANKED } from "../evaluate/quintiles.js";
-import { allocateIndexes, indexesOf, scoped } from "../linalg/arena.js";
-import { spreadIndexes } from "../linalg/elements.js";
-import { signalsOf } from "./ic.js";
-import type { Measure } from "./measure.js";
-import type { Table } from "./table.js";
+import { columnsOf } from "../columns.ts";
+import { QuintileSums, quintilesOf, UNRANKED } from "../evaluate/quintiles.ts";
+import { allocateIndexes, indexesOf, scoped } from "../linalg/arena.ts";
+import { spreadIndexes } from "../linalg/elements.ts";
+import { signalsOf } from "./ic.ts";
+import type { Measure } from "./measure.ts";
+import type { Table } from "./table.ts";
 
 /**
  * At the task's end, for each signal: its sums, then its quintiles on the task's first and last dates by column of the

@@ -1,10 +1,10 @@
-import { columnsOf } from "../columns.js";
-import { allocate, type Vector } from "../linalg/arena.js";
-import { presence, sum, zeroGaps } from "../linalg/elements.js";
-import { addScaled, norm, scale } from "../linalg/vector.js";
-import type { Explanation } from "../models/model.js";
-import type { Measure } from "./measure.js";
-import type { Table } from "./table.js";
+import { columnsOf } from "../columns.ts";
+import { allocate, type Vector } from "../linalg/arena.ts";
+import { presence, sum, zeroGaps } from "../linalg/elements.ts";
+import { addScaled, norm, scale } from "../linalg/vector.ts";
+import type { Explanation } from "../models/model.ts";
+import type { Measure } from "./measure.ts";
+import type { Table } from "./table.ts";
 
 /** Running sums for R-squared: rows, values, and the squares of returns and of the two kinds of error. */
 export class ErrorSums {

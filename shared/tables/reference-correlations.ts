@@ -1,9 +1,9 @@
-import { columnsOf } from "../columns.js";
-import { referenceWindow, unitRows } from "../evaluate/reference-window.js";
-import { needsFixedLoadings } from "./common-measures.js";
-import { withLoadings } from "./fold.js";
-import type { Measure } from "./measure.js";
-import type { Table } from "./table.js";
+import { columnsOf } from "../columns.ts";
+import { referenceWindow, unitRows } from "../evaluate/reference-window.ts";
+import { needsFixedLoadings } from "./common-measures.ts";
+import { withLoadings } from "./fold.ts";
+import type { Measure } from "./measure.ts";
+import type { Table } from "./table.ts";
 
 /** `components × reference factors` for the factors, then for the proximate factors. */
 const referenceMeasure: Measure = {

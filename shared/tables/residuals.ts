@@ -1,7 +1,7 @@
-import { columnsOf } from "../columns.js";
-import { assetsMeasure } from "./common-measures.js";
-import type { Measure } from "./measure.js";
-import type { Table } from "./table.js";
+import { columnsOf } from "../columns.ts";
+import { assetsMeasure } from "./common-measures.ts";
+import type { Measure } from "./measure.ts";
+import type { Table } from "./table.ts";
 
 /** For each scored row: its returns, then 0, or 1 and its residuals. */
 const residualsMeasure: Measure = {

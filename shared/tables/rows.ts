@@ -1,4 +1,4 @@
-import type { Column, Columns } from "../columns.js";
+import type { Column, Columns } from "../columns.ts";
 
 /** Numbers the texts of a run, such as assets and signals, so that every column of a table can hold numbers. */
 export class Labels {
@@ -16,8 +16,10 @@ export class Labels {
 export class Rows {
   length = 0;
   private arrays: Float64Array[];
+  readonly columns: Column[];
 
-  constructor(readonly columns: Column[]) {
+  constructor(columns: Column[]) {
+    this.columns = columns;
     this.arrays = columns.map(() => new Float64Array(256));
   }
 

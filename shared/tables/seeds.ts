@@ -1,11 +1,11 @@
-import { columnsOf } from "../columns.js";
-import { rankCorrelation, SortedSignal } from "../evaluate/rank-correlation.js";
-import type { Job } from "../job/schema.js";
-import { scoped } from "../linalg/arena.js";
-import { AutoencoderFit } from "../models/conditional/autoencoder.js";
-import type { Measure } from "./measure.js";
-import { ErrorSums } from "./r-squared.js";
-import type { Table } from "./table.js";
+import { columnsOf } from "../columns.ts";
+import { rankCorrelation, SortedSignal } from "../evaluate/rank-correlation.ts";
+import type { Job } from "../job/schema.ts";
+import { scoped } from "../linalg/arena.ts";
+import { AutoencoderFit } from "../models/conditional/autoencoder.ts";
+import type { Measure } from "./measure.ts";
+import { ErrorSums } from "./r-squared.ts";
+import type { Table } from "./table.ts";
 
 /** For each seed: its errors, and for each horizon the count and the sum of its premium signal's ICs. */
 const sumsFor = ({ seeds, horizons }: Job) =>

@@ -1,9 +1,9 @@
-import type { Column } from "../columns.js";
-import type { Job } from "../job/schema.js";
-import type { Charted } from "../report/history.js";
-import type { FoldRecord, TaskRecord } from "./fold-record.js";
-import type { Measure } from "./measure.js";
-import type { Labels, Rows } from "./rows.js";
+import type { Column } from "../columns.ts";
+import type { Job } from "../job/schema.ts";
+import type { Charted } from "../report/history.ts";
+import type { FoldRecord, TaskRecord } from "./fold-record.ts";
+import type { Measure } from "./measure.ts";
+import type { Labels, Rows } from "./rows.ts";
 
 /** What the reducer knows beside the tasks' results. */
 export interface RunContext {

@@ -33,11 +33,15 @@ export class Tape {
 
 /** Reads back what was written to a tape, in the same order. */
 export class Cursor {
-  constructor(
-    private readonly values: Float64Array,
-    private at: number,
-    private readonly end: number,
-  ) {}
+  private readonly values: Float64Array;
+  private at: number;
+  private readonly end: number;
+
+  constructor(values: Float64Array, at: number, end: number) {
+    this.values = values;
+    this.at = at;
+    this.end = end;
+  }
 
   get done(): boolean {
     return this.at >= this.end;

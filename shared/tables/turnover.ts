@@ -1,12 +1,12 @@
-import { columnsOf } from "../columns.js";
-import { type Indexes, indexesOf, scoped, type Vector, vectorOf, zeros } from "../linalg/arena.js";
-import { Dense } from "../linalg/dense.js";
-import { absolute, place, sum } from "../linalg/elements.js";
-import { addScaled, multiply, scale } from "../linalg/vector.js";
-import { assetsMeasure, loadingsMeasure, needsFixedLoadings, proximateMeasure } from "./common-measures.js";
-import type { FoldRecord } from "./fold-record.js";
-import type { Table } from "./table.js";
-import { Tape } from "./tape.js";
+import { columnsOf } from "../columns.ts";
+import { type Indexes, indexesOf, scoped, type Vector, vectorOf, zeros } from "../linalg/arena.ts";
+import { Dense } from "../linalg/dense.ts";
+import { absolute, place, sum } from "../linalg/elements.ts";
+import { addScaled, multiply, scale } from "../linalg/vector.ts";
+import { assetsMeasure, loadingsMeasure, needsFixedLoadings, proximateMeasure } from "./common-measures.ts";
+import type { FoldRecord } from "./fold-record.ts";
+import type { Table } from "./table.ts";
+import { Tape } from "./tape.ts";
 
 /** A portfolio's weights by label, at a gross exposure of 1. */
 function positions(assets: Indexes, weights: Vector, labels: number): Vector {

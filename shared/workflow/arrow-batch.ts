@@ -12,11 +12,11 @@ import {
   TimestampMillisecond,
   Utf8,
 } from "apache-arrow";
-import type { Column, ColumnType } from "../columns.js";
-import { indexesOf, scoped, vectorOf } from "../linalg/arena.js";
-import { sum } from "../linalg/elements.js";
-import { concatenateSlices } from "../linalg/slices.js";
-import { DAY } from "../panel/panel.js";
+import type { Column, ColumnType } from "../columns.ts";
+import { indexesOf, scoped, vectorOf } from "../linalg/arena.ts";
+import { sum } from "../linalg/elements.ts";
+import { concatenateSlices } from "../linalg/slices.ts";
+import { DAY } from "../panel/panel.ts";
 
 function bitsWhere(values: Float64Array, test: (value: number) => boolean): Uint8Array {
   const bits = new Uint8Array((values.length + 7) >> 3);

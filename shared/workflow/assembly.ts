@@ -1,19 +1,18 @@
-import { buffer } from "node:stream/consumers";
-import { type Columns, columnsOf } from "../columns.js";
-import { History } from "../report/history.js";
-import { Summarizer } from "../report/summarizer.js";
-import type { Summary } from "../report/summary.js";
-import type { Store } from "../store/store.js";
-import { FoldRecord, TaskRecord } from "../tables/fold-record.js";
-import { assembledTables } from "../tables/index.js";
-import { Orienter } from "../tables/orientation.js";
-import { Labels, Rows } from "../tables/rows.js";
-import type { Assembler, RunContext, Table } from "../tables/table.js";
-import { runFolder, tableFile } from "./layout.js";
-import type { ManifestTable } from "./manifest.js";
-import { groupRowsOf, ParquetWriter, type Sink } from "./parquet-writer.js";
-import type { Plan } from "./plan.js";
-import type { Task, TaskResult } from "./task.js";
+import type { Columns } from "../columns.ts";
+import { History } from "../report/history.ts";
+import { Summarizer } from "../report/summarizer.ts";
+import type { Summary } from "../report/summary.ts";
+import type { Store } from "../store/store.ts";
+import { FoldRecord, TaskRecord } from "../tables/fold-record.ts";
+import { assembledTables } from "../tables/index.ts";
+import { Orienter } from "../tables/orientation.ts";
+import { Labels, Rows } from "../tables/rows.ts";
+import type { Assembler, RunContext, Table } from "../tables/table.ts";
+import { runFolder, tableFile } from "./layout.ts";
+import type { ManifestTable } from "./manifest.ts";
+import { groupRowsOf, ParquetWriter, type Sink } from "./parquet-writer.ts";
+import type { Plan } from "./plan.ts";
+import type { Task, TaskResult } from "./task.ts";
 
 /** Rows are passed on when they fill a row group or, in a wide table, 2 MB. */
 const BATCH_VALUES = 2 ** 18;
@@ -46,11 +45,10 @@ export class Assembly {
   private readonly orienter: Orienter;
   private readonly summarizer: Summarizer;
   private readonly outputs: Output[];
+  private readonly plan: Plan;
 
-  constructor(
-    store: Store,
-    private readonly plan: Plan,
-  ) {
+  constructor(store: Store, plan: Plan) {
+    this.plan = plan;
     const { job, referenceNames, characteristicNames, panel } = plan;
     const { labels } = this;
     const warn = (sentence: string): void => void this.warnings.push(sentence);
@@ -70,18 +68,6 @@ export class Assembly {
       if (job.report && table.charted) output.history = new History(columns, table.charted, labels.texts, dates);
       return output;
     });
-  }
-
-  /** Encodes a row and drops it. The encoder compiles its code on first use, which is best done while tasks are fitted. */
-  async warmUp(): Promise<void> {
-    const columns = columnsOf({ time: "time", text: "text", int: "int", float: "float", bool: "bool" });
-    const writer = new ParquetWriter(async (bytes) => void (await buffer(bytes)), columns, this.plan.panel.intraday);
-    await writer.write(
-      columns.map(() => Float64Array.of(0)),
-      [""],
-    );
-    writer.end();
-    await writer.stored();
   }
 
   async add(task: Task, { header, arrays }: TaskResult): Promise<void> {

@@ -1,12 +1,12 @@
 // A chunk holds the distinct snapshots of side values that its rows use, and which of them each row uses.
-import { allocateIndexes, type Indexes, scoped, vectorOf } from "../linalg/arena.js";
-import { packIndexes } from "../linalg/codes.js";
-import { Dense } from "../linalg/dense.js";
-import { pick } from "../linalg/elements.js";
-import { placesInRows } from "../linalg/ordering.js";
-import { RECENT_ROWS } from "../models/universe.js";
-import type { Caps, Characteristics } from "../panel/inputs.js";
-import { hasValue, type Panel } from "../panel/panel.js";
+import { allocateIndexes, type Indexes, scoped, vectorOf } from "../linalg/arena.ts";
+import { packIndexes } from "../linalg/codes.ts";
+import { Dense } from "../linalg/dense.ts";
+import { pick } from "../linalg/elements.ts";
+import { placesInRows } from "../linalg/ordering.ts";
+import { RECENT_ROWS } from "../models/universe.ts";
+import type { Caps, Characteristics } from "../panel/inputs.ts";
+import { hasValue, type Panel } from "../panel/panel.ts";
 
 /** The snapshots that some rows use, and each row's position among them. */
 export function usedBy(ofRow: Int32Array): [used: Int32Array, positions: Float64Array] {
@@ -44,11 +44,12 @@ export class CharacteristicSorter {
   /** By first row, while they take less memory than the file's values. */
   private readonly kept = new Map<number, Places>();
   private keptBytes = 0;
+  private readonly source: Characteristics;
+  private readonly panel: Panel;
 
-  constructor(
-    private readonly source: Characteristics,
-    private readonly panel: Panel,
-  ) {
+  constructor(source: Characteristics, panel: Panel) {
+    this.source = source;
+    this.panel = panel;
     this.stride = source.records.assets.length + 1;
     this.latest = new Float64Array(source.fields.length * this.stride).fill(NaN);
   }

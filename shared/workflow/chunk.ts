@@ -1,11 +1,11 @@
-import { scoped } from "../linalg/arena.js";
-import { Dense } from "../linalg/dense.js";
-import { canonical, filled } from "../linalg/elements.js";
-import { RECENT_ROWS } from "../models/universe.js";
-import type { Inputs } from "../panel/inputs.js";
-import { hasValue, type Series, within } from "../panel/panel.js";
-import { CharacteristicSorter, cutCaps, usedBy } from "./chunk-snapshots.js";
-import type { Piece } from "./piece.js";
+import { scoped } from "../linalg/arena.ts";
+import { Dense } from "../linalg/dense.ts";
+import { canonical, filled } from "../linalg/elements.ts";
+import { RECENT_ROWS } from "../models/universe.ts";
+import type { Inputs } from "../panel/inputs.ts";
+import { hasValue, type Series, within } from "../panel/panel.ts";
+import { CharacteristicSorter, cutCaps, usedBy } from "./chunk-snapshots.ts";
+import type { Piece } from "./piece.ts";
 
 /** Consecutive rows of the inputs. It names its own assets, so it does not change when another lists or leaves. */
 export type Chunk = Piece<{ assets: string[]; breakpoints?: string[]; characteristics?: string[] }>;

@@ -1,20 +1,20 @@
-import { mapConcurrently } from "../concurrency.js";
-import { ConvergenceError } from "../errors.js";
-import type { Job } from "../job/schema.js";
-import { scoped } from "../linalg/arena.js";
-import type { Block } from "../models/block.js";
-import { MODELS } from "../models/index.js";
-import { UniverseTracker } from "../models/universe.js";
-import { DAY, formatTime } from "../panel/panel.js";
-import type { Store } from "../store/store.js";
-import { type Fold, ScoredRow, SignalDate } from "../tables/fold.js";
-import { measuresOf } from "../tables/index.js";
-import { Tape } from "../tables/tape.js";
-import type { Chunk } from "./chunk.js";
-import { joinChunks } from "./join-chunks.js";
-import { chunkKey, resultKey } from "./layout.js";
-import { readPiece, release, writePiece } from "./piece.js";
-import type { Task, TaskResult } from "./task.js";
+import { mapConcurrently } from "../concurrency.ts";
+import { ConvergenceError } from "../errors.ts";
+import type { Job } from "../job/schema.ts";
+import { scoped } from "../linalg/arena.ts";
+import type { Block } from "../models/block.ts";
+import { MODELS } from "../models/index.ts";
+import { UniverseTracker } from "../models/universe.ts";
+import { DAY, formatTime } from "../panel/panel.ts";
+import type { Store } from "../store/store.ts";
+import { type Fold, ScoredRow, SignalDate } from "../tables/fold.ts";
+import { measuresOf } from "../tables/index.ts";
+import { Tape } from "../tables/tape.ts";
+import type { Chunk } from "./chunk.ts";
+import { joinChunks } from "./join-chunks.ts";
+import { chunkKey, resultKey } from "./layout.ts";
+import { readPiece, release, writePiece } from "./piece.ts";
+import type { Task, TaskResult } from "./task.ts";
 
 function measureFolds(block: Block, job: Job, task: Task): TaskResult {
   const rows = block.times.length;

@@ -1,10 +1,10 @@
-import { allocate, type Indexes, indexesOf, part, scoped, type Vector, vectorOf } from "../linalg/arena.js";
-import { unpackIndexes } from "../linalg/codes.js";
-import { Dense } from "../linalg/dense.js";
-import { filled, place, spreadIndexes } from "../linalg/elements.js";
-import type { Block } from "../models/block.js";
-import type { Chunk } from "./chunk.js";
-import type { Values } from "./piece.js";
+import { allocate, type Indexes, indexesOf, part, scoped, type Vector, vectorOf } from "../linalg/arena.ts";
+import { unpackIndexes } from "../linalg/codes.ts";
+import { Dense } from "../linalg/dense.ts";
+import { filled, place, spreadIndexes } from "../linalg/elements.ts";
+import type { Block } from "../models/block.ts";
+import type { Chunk } from "./chunk.ts";
+import type { Values } from "./piece.ts";
 
 /** Writes rows of `columns.length` values into rows of `width`, with NaN in the other columns. */
 function widen(values: Values, columns: Indexes, width: number, into: Vector): Vector {

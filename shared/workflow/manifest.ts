@@ -1,10 +1,10 @@
-import { InputError } from "../errors.js";
-import type { JobInput } from "../job/schema.js";
-import type { Account } from "../panel/inputs.js";
-import type { Summary } from "../report/summary.js";
-import { readJson } from "../store/json.js";
-import type { Store } from "../store/store.js";
-import { FORMAT_VERSION, MANIFEST } from "./layout.js";
+import { InputError } from "../errors.ts";
+import type { JobInput } from "../job/schema.ts";
+import type { Account } from "../panel/inputs.ts";
+import type { Summary } from "../report/summary.ts";
+import { readJson } from "../store/json.ts";
+import type { Store } from "../store/store.ts";
+import { FORMAT_VERSION, MANIFEST } from "./layout.ts";
 
 export interface ManifestTable {
   /** Relative to the output's root. It is under `runs/`, so it never changes. */

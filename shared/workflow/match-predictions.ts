@@ -1,13 +1,13 @@
-import { InputError } from "../errors.js";
-import type { Job } from "../job/schema.js";
-import type { Account } from "../panel/inputs.js";
-import { Ledger, quoted } from "../panel/ledger.js";
-import { loadInputs, readFields } from "../panel/load-inputs.js";
-import { formatTime, type Panel, type Series } from "../panel/panel.js";
-import { toDecimals } from "../panel/units.js";
-import { percent } from "../report/findings.js";
-import type { PanelSummary } from "../report/summary.js";
-import { counted } from "../text.js";
+import { InputError } from "../errors.ts";
+import type { Job } from "../job/schema.ts";
+import type { Account } from "../panel/inputs.ts";
+import { Ledger, quoted } from "../panel/ledger.ts";
+import { loadInputs, readFields } from "../panel/load-inputs.ts";
+import { formatTime, type Panel, type Series } from "../panel/panel.ts";
+import { toDecimals } from "../panel/units.ts";
+import { percent } from "../report/findings.ts";
+import type { PanelSummary } from "../report/summary.ts";
+import { counted } from "../text.ts";
 
 const FORWARD = /^forward[_ ]?return$/i;
 

@@ -1,9 +1,9 @@
-import { mapConcurrently } from "../concurrency.js";
-import { InputError, MissingObjectError } from "../errors.js";
-import type { Job } from "../job/schema.js";
-import type { Store, StoredObject } from "../store/store.js";
-import { LATEST, MANIFEST, PLANS, REPORT, tableFile } from "./layout.js";
-import { type Manifest, readManifest } from "./manifest.js";
+import { mapConcurrently } from "../concurrency.ts";
+import { InputError, MissingObjectError } from "../errors.ts";
+import type { Job } from "../job/schema.ts";
+import type { Store, StoredObject } from "../store/store.ts";
+import { LATEST, MANIFEST, PLANS, REPORT, tableFile } from "./layout.ts";
+import { type Manifest, readManifest } from "./manifest.ts";
 
 /** Every file that a run publishes says who wrote it: a table in its last bytes, the others in their first. */
 const SIGNATURES: [name: RegExp, signature: string, atEnd: boolean][] = [

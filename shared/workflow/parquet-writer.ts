@@ -1,10 +1,10 @@
 import { RecordBatchStreamWriter } from "apache-arrow";
 import { parquetMetadata } from "hyparquet";
 import * as parquet from "parquet-wasm/node";
-import type { Column } from "../columns.js";
-import { StorageError } from "../errors.js";
-import { arrowBatch } from "./arrow-batch.js";
-import { FORMAT_VERSION } from "./layout.js";
+import type { Column } from "../columns.ts";
+import { StorageError } from "../errors.ts";
+import { arrowBatch } from "./arrow-batch.ts";
+import { FORMAT_VERSION } from "./layout.ts";
 
 /** A row group is all of a table that is ever in memory. One with a row for each asset is far longer than the others. */
 export const groupRowsOf = (columns: Column[]): number =>
@@ -50,12 +50,15 @@ export class ParquetWriter {
   private ended = false;
   private scratch = new Uint8Array(0);
   private stream?: { input: WritableStreamDefaultWriter<parquet.RecordBatch>; upload: Promise<void> };
+  private readonly sink: Sink;
+  private readonly columns: Column[];
+  private readonly intraday: boolean;
 
-  constructor(
-    private readonly sink: Sink,
-    private readonly columns: Column[],
-    private readonly intraday: boolean,
-  ) {}
+  constructor(sink: Sink, columns: Column[], intraday: boolean) {
+    this.sink = sink;
+    this.columns = columns;
+    this.intraday = intraday;
+  }
 
   /** As `arrowBatch` takes them. It must be called at least once, if only with no rows. */
   async write(arrays: Float64Array[], texts: string[]): Promise<void> {

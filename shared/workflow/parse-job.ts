@@ -1,8 +1,8 @@
-import { InputError } from "../errors.js";
-import { flagOf, type Job, type JobInput, jobSchema, type OptionName } from "../job/schema.js";
-import { suggest } from "../job/suggest.js";
-import { MODELS } from "../models/index.js";
-import { TABLES } from "../tables/index.js";
+import { InputError } from "../errors.ts";
+import { flagOf, type Job, type JobInput, jobSchema, type OptionName } from "../job/schema.ts";
+import { suggest } from "../job/suggest.ts";
+import { MODELS } from "../models/index.ts";
+import { TABLES } from "../tables/index.ts";
 
 /** Options that mean nothing without another. */
 const REQUIRES: Partial<Record<OptionName, OptionName>> = {

@@ -11,8 +11,8 @@ import {
   Struct,
   tableFromIPC,
 } from "apache-arrow";
-import { MissingObjectError } from "../errors.js";
-import type { Store } from "../store/store.js";
+import { MissingObjectError } from "../errors.ts";
+import type { Store } from "../store/store.ts";
 
 /**
  * What the workflow stores between its steps: a chunk of the panel or the result of a task. On disk it is an Arrow
@@ -75,8 +75,8 @@ export async function readPiece<P extends Piece>(store: Store, key: string): Pro
   return { header: JSON.parse(schema.metadata.get("factorfold") ?? ""), arrays: Object.fromEntries(arrays) } as P;
 }
 
-/** Frees the arrays soon, by giving them away. V8 would let those of several tasks pile up first. */
+/** Frees the arrays now. The garbage collector would let those of several tasks pile up first. */
 export function release(pieces: Piece[]): void {
   const buffers = pieces.flatMap(({ arrays }) => Object.values(arrays).map(({ buffer }) => buffer as ArrayBuffer));
-  structuredClone(undefined, { transfer: [...new Set(buffers)] });
+  for (const buffer of new Set(buffers)) buffer.transfer(0);
 }

@@ -1,19 +1,19 @@
-import { mapConcurrently } from "../concurrency.js";
-import { InputError } from "../errors.js";
-import type { Job } from "../job/schema.js";
-import type { Account, Inputs } from "../panel/inputs.js";
-import { loadInputs } from "../panel/load-inputs.js";
-import { formatTime, type Panel } from "../panel/panel.js";
-import type { PanelSummary } from "../report/summary.js";
-import { readJson, writeJson } from "../store/json.js";
-import type { Store } from "../store/store.js";
-import { counted } from "../text.js";
-import { type Chunk, chunkCutter } from "./chunk.js";
-import { CHUNKS, chunkKey, newRunId, planKey, RESULTS, resultKey } from "./layout.js";
-import { checkWritable } from "./ownership.js";
-import { contentName, writePiece } from "./piece.js";
-import { checkLimits, type Projection, project, type TaskLimits } from "./projection.js";
-import { automaticTaskSize, chunkRowsFor, listTasks, type Task } from "./task.js";
+import { mapConcurrently } from "../concurrency.ts";
+import { InputError } from "../errors.ts";
+import type { Job } from "../job/schema.ts";
+import type { Account, Inputs } from "../panel/inputs.ts";
+import { loadInputs } from "../panel/load-inputs.ts";
+import { formatTime, type Panel } from "../panel/panel.ts";
+import type { PanelSummary } from "../report/summary.ts";
+import { readJson, writeJson } from "../store/json.ts";
+import type { Store } from "../store/store.ts";
+import { counted } from "../text.ts";
+import { type Chunk, chunkCutter } from "./chunk.ts";
+import { CHUNKS, chunkKey, newRunId, planKey, RESULTS, resultKey } from "./layout.ts";
+import { checkWritable } from "./ownership.ts";
+import { contentName, writePiece } from "./piece.ts";
+import { checkLimits, type Projection, project, type TaskLimits } from "./projection.ts";
+import { automaticTaskSize, chunkRowsFor, listTasks, type Task } from "./task.ts";
 
 /** A run, written down: all that the reducer needs beside the tasks' results. */
 export interface Plan {

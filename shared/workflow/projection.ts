@@ -1,7 +1,7 @@
-import { InputError } from "../errors.js";
-import type { Job } from "../job/schema.js";
-import { MODELS } from "../models/index.js";
-import type { Shape } from "../models/model.js";
+import { InputError } from "../errors.ts";
+import type { Job } from "../job/schema.ts";
+import { MODELS } from "../models/index.ts";
+import type { Shape } from "../models/model.ts";
 
 /** Rough figures for one core, from the shape of the job alone. */
 export interface Projection {

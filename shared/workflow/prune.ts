@@ -1,13 +1,13 @@
-import { InputError } from "../errors.js";
-import { DAY } from "../panel/panel.js";
-import { PARTIAL_FOLDER } from "../store/folder-store.js";
-import { readJson } from "../store/json.js";
-import type { Store } from "../store/store.js";
-import { chunkKey, LATEST, MANIFEST, PLANS, planKey, RUNS, resultKey, runFolder, runIdOf, startOf } from "./layout.js";
-import { readManifest } from "./manifest.js";
-import { isPublishedName } from "./ownership.js";
-import type { Plan } from "./plan.js";
-import { committedRuns } from "./publish.js";
+import { InputError } from "../errors.ts";
+import { DAY } from "../panel/panel.ts";
+import { PARTIAL_FOLDER } from "../store/folder-store.ts";
+import { readJson } from "../store/json.ts";
+import type { Store } from "../store/store.ts";
+import { chunkKey, LATEST, MANIFEST, PLANS, planKey, RUNS, resultKey, runFolder, runIdOf, startOf } from "./layout.ts";
+import { readManifest } from "./manifest.ts";
+import { isPublishedName } from "./ownership.ts";
+import type { Plan } from "./plan.ts";
+import { committedRuns } from "./publish.ts";
 
 /** As long as Step Functions can redrive a failed run. */
 const UNFINISHED_DAYS = 14;

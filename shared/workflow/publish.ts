@@ -1,9 +1,9 @@
-import { mapConcurrently } from "../concurrency.js";
-import { MissingObjectError } from "../errors.js";
-import type { Store } from "../store/store.js";
-import { LATEST, MANIFEST, RUNS, runFolder, runIdOf } from "./layout.js";
-import { filesOf, type Manifest, readManifest } from "./manifest.js";
-import { claimLatest } from "./ownership.js";
+import { mapConcurrently } from "../concurrency.ts";
+import { MissingObjectError } from "../errors.ts";
+import type { Store } from "../store/store.ts";
+import { LATEST, MANIFEST, RUNS, runFolder, runIdOf } from "./layout.ts";
+import { filesOf, type Manifest, readManifest } from "./manifest.ts";
+import { claimLatest } from "./ownership.ts";
 
 /** The ids of the complete runs among these keys, newest first. */
 export function committedRuns(objects: { key: string }[]): string[] {

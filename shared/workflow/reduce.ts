@@ -1,17 +1,17 @@
-import { mapConcurrently } from "../concurrency.js";
-import { StorageError } from "../errors.js";
-import { VERSION } from "../generated/versions.js";
-import { readJson, writeJson } from "../store/json.js";
-import type { Store } from "../store/store.js";
-import { Assembly } from "./assembly.js";
-import { FORMAT_VERSION, MANIFEST, planKey, REPORT, resultKey, runFolder, startOf } from "./layout.js";
-import { type Manifest, readManifest } from "./manifest.js";
-import { optionsOf } from "./parse-job.js";
-import { readPiece } from "./piece.js";
-import type { Plan } from "./plan.js";
-import { prune } from "./prune.js";
-import { publish } from "./publish.js";
-import type { Task, TaskResult } from "./task.js";
+import { mapConcurrently } from "../concurrency.ts";
+import { StorageError } from "../errors.ts";
+import { VERSION } from "../generated/versions.ts";
+import { readJson, writeJson } from "../store/json.ts";
+import type { Store } from "../store/store.ts";
+import { Assembly } from "./assembly.ts";
+import { FORMAT_VERSION, MANIFEST, planKey, REPORT, resultKey, runFolder, startOf } from "./layout.ts";
+import { type Manifest, readManifest } from "./manifest.ts";
+import { optionsOf } from "./parse-job.ts";
+import { readPiece } from "./piece.ts";
+import type { Plan } from "./plan.ts";
+import { prune } from "./prune.ts";
+import { publish } from "./publish.ts";
+import type { Task, TaskResult } from "./task.ts";
 
 /** A run plans, fits and reduces once, and at most twice more for pieces that turn out missing or damaged. */
 export const MAX_ROUNDS = 3;
@@ -59,7 +59,6 @@ async function commit(store: Store, plan: Plan, { fitted, signal }: ReduceOption
   };
   const assembly = new Assembly(store, plan);
   try {
-    if (fitted && plan.pending.length > 0) await assembly.warmUp();
     for await (const [task, result] of readResults(read, tasks)) {
       signal?.throwIfAborted();
       if (!result) {
@@ -74,7 +73,7 @@ async function commit(store: Store, plan: Plan, { fitted, signal }: ReduceOption
     const account = { ...plan.account, warnings: [...plan.account.warnings, ...warnings] };
     const report = job.report ? runFolder(runId) + REPORT : undefined;
     if (report) {
-      const { renderReport } = await import("../report/render-report.js");
+      const { renderReport } = await import("../report/render-report.ts");
       await store.write(
         report,
         Buffer.from(renderReport({ runId, job: optionsOf(job), account, summary, tables: reported, histories })),

@@ -1,10 +1,10 @@
-import { ENGINE_VERSION } from "../generated/versions.js";
-import type { Job } from "../job/schema.js";
-import { MODELS } from "../models/index.js";
-import type { Shape } from "../models/model.js";
-import { formatTime, type Panel } from "../panel/panel.js";
-import { measuresOf } from "../tables/index.js";
-import { contentName, type Piece } from "./piece.js";
+import { ENGINE_VERSION } from "../generated/versions.ts";
+import type { Job } from "../job/schema.ts";
+import { MODELS } from "../models/index.ts";
+import type { Shape } from "../models/model.ts";
+import { formatTime, type Panel } from "../panel/panel.ts";
+import { measuresOf } from "../tables/index.ts";
+import { contentName, type Piece } from "./piece.ts";
 
 /** Consecutive folds that are fitted together. With the job, it is all that `fit` needs. */
 export interface Task {

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { afterAll, expect, test } from "vitest";
-import { openStore } from "../../shared/store/open-store.js";
-import { factorfold } from "../support/cli.js";
-import { csvOf, market, nameOf, scratchFolder, tablesOf } from "../support/runs.js";
+import { openStore } from "../../shared/store/open-store.ts";
+import { factorfold } from "../support/cli.ts";
+import { csvOf, market, nameOf, scratchFolder, tablesOf } from "../support/runs.ts";
 
 const HOSTILE = "<script>alert(1)</script>";
 const folder = scratchFolder();

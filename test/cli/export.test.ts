@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { tableFromIPC } from "apache-arrow";
 import { parquetReadObjects } from "hyparquet";
 import { expect, test } from "vitest";
-import { loadInputs } from "../../shared/panel/load-inputs.js";
-import { simulate } from "../../shared/panel/simulate.js";
-import { parseJob } from "../../shared/workflow/parse-job.js";
-import { factorfold } from "../support/cli.js";
-import { csvOf, market, scratchFolder } from "../support/runs.js";
+import { loadInputs } from "../../shared/panel/load-inputs.ts";
+import { simulate } from "../../shared/panel/simulate.ts";
+import { parseJob } from "../../shared/workflow/parse-job.ts";
+import { factorfold } from "../support/cli.ts";
+import { csvOf, market, scratchFolder } from "../support/runs.ts";
 
 const folder = scratchFolder();
 const here = (words) => factorfold(words, folder);

@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openStore } from "../../shared/store/open-store.js";
-import { factorfold } from "../support/cli.js";
-import { csvOf, expectSameRows, market, nameOf, scratchFolder, tablesOf, timeOf } from "../support/runs.js";
+import { openStore } from "../../shared/store/open-store.ts";
+import { factorfold } from "../support/cli.ts";
+import { csvOf, expectSameRows, market, nameOf, scratchFolder, tablesOf, timeOf } from "../support/runs.ts";
 
 const folder = scratchFolder();
 const rows = market({ rows: 120, assets: 25, gaps: 0.03 });

@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { openStore } from "../../shared/store/open-store.js";
-import { factorfold, MAIN, ROOT } from "../support/cli.js";
-import { csvOf, expectSameTables, market, scratchFolder, tablesOf } from "../support/runs.js";
+import { openStore } from "../../shared/store/open-store.ts";
+import { factorfold, MAIN, ROOT } from "../support/cli.ts";
+import { csvOf, expectSameTables, market, scratchFolder, tablesOf } from "../support/runs.ts";
 
 const folder = scratchFolder();
 const here = (words) => factorfold(words, folder);

@@ -4,11 +4,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
-import { S3Store } from "../../shared/store/s3-store.js";
-import { expectSameTables, factorfold } from "../functions/helpers.js";
-import { storeContract } from "../store/contract.js";
-import { BUCKET, refusals, resourcesOf } from "../support/template.js";
-import { type OfflineCloud, startOfflineCloud } from "./offline-cloud.js";
+import { S3Store } from "../../shared/store/s3-store.ts";
+import { expectSameTables, factorfold } from "../functions/helpers.ts";
+import { storeContract } from "../store/contract.ts";
+import { BUCKET, refusals, resourcesOf } from "../support/template.ts";
+import { type OfflineCloud, startOfflineCloud } from "./offline-cloud.ts";
 
 /** 141 folds in 3 tasks. */
 const JOB = "market.parquet --window 60 --factors 3 --folds-per-task 50";

@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { request as httpRequest, type IncomingMessage, type ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
-import { startLambdas } from "../support/lambda.js";
-import { describeRequest, listen, type S3Request } from "../support/s3-request.js";
+import { startLambdas } from "../support/lambda.ts";
+import { describeRequest, listen, type S3Request } from "../support/s3-request.ts";
 
 /** Set by a test, to disturb a run. */
 export interface Script {
@@ -32,7 +32,7 @@ async function forward(port: number, request: IncomingMessage, body: Buffer, res
 }
 
 /** One endpoint for all three services: it runs Lambda's Invoke itself, and passes the rest to moto and SeaweedFS. */
-export async function startGateway(ports: { moto: number; s3: number }, bundles: string, node: string) {
+export async function startGateway(ports: { moto: number; s3: number }, bundles: string) {
   const requests: S3Request[] = [];
   const script: Script = {};
 
@@ -62,6 +62,6 @@ export async function startGateway(ports: { moto: number; s3: number }, bundles:
   }
 
   const server = await listen((request, response) => route(request, response).catch(() => response.destroy()));
-  const lambdas = startLambdas(bundles, server.url, node);
+  const lambdas = startLambdas(bundles, server.url);
   return { ...server, requests, script, lambdas };
 }

@@ -1,5 +1,5 @@
-import { BUCKET } from "../support/template.js";
-import { startOfflineCloud } from "./offline-cloud.js";
+import { BUCKET } from "../support/template.ts";
+import { startOfflineCloud } from "./offline-cloud.ts";
 
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit());
 console.error("Starting the stack on this machine.");

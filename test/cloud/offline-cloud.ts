@@ -6,11 +6,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { S3 } from "@aws-sdk/client-s3";
 import { SFN } from "@aws-sdk/client-sfn";
-import { tool } from "../../scripts/conda.js";
-import { S3Store } from "../../shared/store/s3-store.js";
-import { awsEnvironment, listen } from "../support/s3-request.js";
-import { BUCKET, resourcesOf, type Template } from "../support/template.js";
-import { startGateway } from "./gateway.js";
+import { tool } from "../../scripts/conda.ts";
+import { S3Store } from "../../shared/store/s3-store.ts";
+import { awsEnvironment, listen } from "../support/s3-request.ts";
+import { BUCKET, resourcesOf, type Template } from "../support/template.ts";
+import { startGateway } from "./gateway.ts";
 
 const START_SECONDS = 180;
 /** Each listens on two ports. */
@@ -72,10 +72,10 @@ function weedArguments(folder: string, ports: number[]): string[] {
 
 /**
  * The synthesized stack on this machine: moto executes its state machine, SeaweedFS is S3, and its bundles run on
- * Node 24. It points this process's AWS variables there.
+ * this Node. It points this process's AWS variables there.
  */
 export async function startOfflineCloud(props: object = {}) {
-  const tools = { python: tool("cloud", "python"), node: tool("cloud", "node"), weed: tool("cloud", "weed") };
+  const tools = { python: tool("cloud", "python"), weed: tool("cloud", "weed") };
   const [moto, ...weedPorts] = await freePorts(1 + 2 * WEED_PARTS.length);
   const folder = mkdtempSync(join(tmpdir(), "factorfold-cloud-"));
   const servers: ChildProcess[] = [];
@@ -111,7 +111,7 @@ export async function startOfflineCloud(props: object = {}) {
     Object.assign(process.env, awsEnvironment(`http://127.0.0.1:${moto}`));
     const whenWeedTakes = serve("SeaweedFS", tools.weed, weedArguments(folder, weedPorts));
     const { bundles, ...synthesized } = await synthesize(join(folder, "cdk.out"), props);
-    gateway = await startGateway({ moto, s3: weedPorts[0] }, bundles, tools.node);
+    gateway = await startGateway({ moto, s3: weedPorts[0] }, bundles);
     const launcher = [join(import.meta.dirname, "moto-launcher.py"), "-H", "127.0.0.1", "-p", `${moto}`];
     const whenMotoTakes = serve("moto", tools.python, launcher, { MOTO_PORT: new URL(gateway.url).port });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { proximateBound } from "../../shared/evaluate/proximate-bound.js";
+import { proximateBound } from "../../shared/evaluate/proximate-bound.ts";
 
 test("the bound for one factor has its known values, and is not monotone", () => {
   const rows = proximateBound({ assets: 100, strengths: [1], threshold: 0.95, sizes: [5, 20, 80] });

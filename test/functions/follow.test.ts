@@ -1,9 +1,9 @@
 import { text } from "node:stream/consumers";
 import { afterAll, beforeEach, describe, expect, it, vi } from "vitest";
-import { follow, resume } from "../../shared/cloud/execution.js";
-import { findStack, lastExecution } from "../../shared/cloud/stack.js";
-import { InputError } from "../../shared/errors.js";
-import { listen } from "../support/s3-request.js";
+import { follow, resume } from "../../shared/cloud/execution.ts";
+import { findStack, lastExecution } from "../../shared/cloud/stack.ts";
+import { InputError } from "../../shared/errors.ts";
+import { listen } from "../support/s3-request.ts";
 
 // Canned answers of Step Functions, for what moto cannot do: redrives, time-outs and refusals.
 const stateMachineArn = "arn:aws:states:us-east-1:123456789012:stateMachine:Factorfold";

@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { findManifest, readTable } from "../../shared/results/stored-result.js";
-import { openStore } from "../../shared/store/open-store.js";
+import { findManifest, readTable } from "../../shared/results/stored-result.ts";
+import { openStore } from "../../shared/store/open-store.ts";
 
 const MAIN = join(import.meta.dirname, "../../dist/cli/main.cjs");
 

@@ -5,9 +5,9 @@ import { Key } from "aws-cdk-lib/aws-kms";
 import { Bucket } from "aws-cdk-lib/aws-s3";
 import { AwsSolutionsChecks } from "cdk-nag";
 import { describe, expect, it } from "vitest";
-import { Factorfold } from "../../infra/index.js";
-import { parseJob } from "../../shared/workflow/parse-job.js";
-import { definitionOf, policyOf, resourcesOf } from "../support/template.js";
+import { Factorfold } from "../../infra/index.ts";
+import { parseJob } from "../../shared/workflow/parse-job.ts";
+import { definitionOf, policyOf, resourcesOf } from "../support/template.ts";
 
 const NIGHTLY = {
   cron: "30 18 ? * MON-FRI *",
@@ -67,7 +67,7 @@ describe("defaults", () => {
       ["reduce.handler", 3008],
     ]);
     template.allResourcesProperties("AWS::Lambda::Function", {
-      Runtime: "nodejs24.x",
+      Runtime: "nodejs26.x",
       Architectures: ["arm64"],
       LoggingConfig: { LogFormat: "JSON" },
       ReservedConcurrentExecutions: Match.absent(),

@@ -2,9 +2,9 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { tableFromArrays } from "apache-arrow";
 import { describe, expect, test } from "vitest";
-import * as library from "../../shared/index.js";
-import { ROOT } from "../support/cli.js";
-import { csvOf, market, nameOf, scratchFolder, timeOf } from "../support/runs.js";
+import * as library from "../../shared/index.ts";
+import { ROOT } from "../support/cli.ts";
+import { csvOf, market, nameOf, scratchFolder, timeOf } from "../support/runs.ts";
 
 const {
   generalizedCorrelations,

@@ -1,13 +1,13 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Matrix, QrDecomposition } from "ml-matrix";
 import { expect, test } from "vitest";
-import { ConvergenceError } from "../../shared/errors.js";
-import { scoped, vectorOf } from "../../shared/linalg/arena.js";
-import { topEigenpairs } from "../../shared/linalg/eigen.js";
-import { kernels } from "../../shared/linalg/kernels.js";
-import { Random } from "../../shared/random.js";
-import { descendingEigenvalues } from "../support/dense-oracle.js";
-import { grid } from "../support/runs.js";
+import { ConvergenceError } from "../../shared/errors.ts";
+import { scoped, vectorOf } from "../../shared/linalg/arena.ts";
+import { topEigenpairs } from "../../shared/linalg/eigen.ts";
+import { kernels } from "../../shared/linalg/kernels.ts";
+import { Random } from "../../shared/random.ts";
+import { descendingEigenvalues } from "../support/dense-oracle.ts";
+import { grid } from "../support/runs.ts";
 
 function gaussian(rows, columns, seed) {
   const random = new Random(seed);
@@ -38,13 +38,13 @@ function solve(matrix, count, previous?) {
 
 const tail = (count) => Array.from({ length: count }, (_, i) => 1 - i / count);
 
-test("agrees with ml-matrix on sample covariances of any shape and rank", () => {
+test("agrees with ml-matrix on sample covariances of any shape and rank", async () => {
   const size = fc.integer({ min: 2, max: 60 });
   const property = fc.property(size, size, fc.integer({ min: 1, max: 12 }), fc.nat(), (rows, columns, count, seed) => {
     const x = gaussian(rows, columns, seed);
     scoped(() => solve(x.transpose().mmul(x), Math.min(count, columns)));
   });
-  fc.assert(property, { seed: 2, numRuns: 120 });
+  await fc.assert(property, { seed: 2, numRuns: 120 });
 });
 
 test.each([

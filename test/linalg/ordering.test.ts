@@ -1,9 +1,9 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { allocate, scoped, vectorOf } from "../../shared/linalg/arena.js";
-import { Dense } from "../../shared/linalg/dense.js";
-import { Ordering, placesInRows, scaledRanks } from "../../shared/linalg/ordering.js";
-import { noise } from "../../shared/linalg/vector.js";
+import { allocate, scoped, vectorOf } from "../../shared/linalg/arena.ts";
+import { Dense } from "../../shared/linalg/dense.ts";
+import { Ordering, placesInRows, scaledRanks } from "../../shared/linalg/ordering.ts";
+import { noise } from "../../shared/linalg/vector.ts";
 
 const forAll = (...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns: 150 });
 
@@ -22,9 +22,9 @@ function expectSorted(numbers) {
   expect([...placesInRows(twice)]).toEqual([...places, ...places]);
 }
 
-test("sorting is stable, and it and places leave out NaN, whatever the spread of the values", () => {
+test("sorting is stable, and it and places leave out NaN, whatever the spread of the values", async () => {
   const values = fc.oneof(fc.double(), fc.integer({ min: -3, max: 3 }), fc.double({ min: 1, max: 1 + 1e-9 }));
-  forAll(fc.array(values, { maxLength: 400, size: "max" }), (numbers) => scoped(() => expectSorted(numbers)));
+  await forAll(fc.array(values, { maxLength: 400, size: "max" }), (numbers) => scoped(() => expectSorted(numbers)));
 });
 
 test.each([
@@ -44,9 +44,9 @@ test("ranks average ties, among the chosen elements only", () =>
     expect([count, [...centred]]).toEqual([4, [0, -1.5, 0, 0, 0, 1.5]]);
   }));
 
-test("ranks from places are those from the values, among any subset", () => {
+test("ranks from places are those from the values, among any subset", async () => {
   const pairs = fc.tuple(fc.option(fc.nat(20), { nil: NaN }), fc.option(fc.constant(0), { nil: NaN }));
-  forAll(fc.array(pairs, { minLength: 1, maxLength: 80, size: "max" }), (cells) =>
+  await forAll(fc.array(pairs, { minLength: 1, maxLength: 80, size: "max" }), (cells) =>
     scoped(() => {
       const [values, among] = [0, 1].map((side) => vectorOf(cells.map((cell) => cell[side])));
       const got = allocate(values.length);

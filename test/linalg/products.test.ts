@@ -1,12 +1,13 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Matrix } from "ml-matrix";
 import { expect, test } from "vitest";
-import { allocate, lazy, scoped, vectorOf, zeros } from "../../shared/linalg/arena.js";
-import { Dense } from "../../shared/linalg/dense.js";
-import { kernels } from "../../shared/linalg/kernels.js";
-import { Packed } from "../../shared/linalg/packed.js";
-import { RoughRows } from "../../shared/linalg/rough-rows.js";
-import { noise, scale } from "../../shared/linalg/vector.js";
+import { allocate, lazy, scoped, vectorOf, zeros } from "../../shared/linalg/arena.ts";
+import { Dense } from "../../shared/linalg/dense.ts";
+import { GappedRows } from "../../shared/linalg/gapped-rows.ts";
+import { kernels } from "../../shared/linalg/kernels.ts";
+import { Packed } from "../../shared/linalg/packed.ts";
+import { RoughRows } from "../../shared/linalg/rough-rows.ts";
+import { noise, scale } from "../../shared/linalg/vector.ts";
 
 const random = (rows, columns, seed) => new Dense(rows, columns, noise(seed, allocate(rows * columns)));
 const plain = ({ rows, columns, values }) => Matrix.from1DArray(rows, columns, [...values]);
@@ -100,20 +101,22 @@ test("the single-precision Gram matrix follows every kind of change", () =>
     }),
   ));
 
-test("one pass gives each row's weighted squares and its dot products", () =>
-  forAll(sizes, sizes, fc.nat(5), (rows, half, count) =>
+test("one pass gives each row's weighted squares and its dot products, a gap counting 0", () =>
+  forAll(sizes, sizes, fc.nat(9), (rows, quarter, count) =>
     scoped(() => {
-      const n = 2 * half;
+      const n = 4 * quarter;
       const [a, centre, weight, b] = [random(rows, n, 1), random(1, n, 2), random(1, n, 3), random(count, n, 4)];
-      const [squares, dots] = [new Dense(1, rows), new Dense(count, rows)];
-      kernels.rowSquares(
-        ...[squares, dots, a, centre, weight, b].map(({ values }) => values.byteOffset),
-        rows,
-        count,
-        n,
-      );
-      const z = plain(a).subRowVector(plain(centre)).mulRowVector(plain(weight));
-      expectNear(squares.values, Matrix.rowVector(Matrix.mul(z, z).sum("row")));
-      if (count > 0) expectNear(dots.values, plain(b).mmul(plain(a).transpose()));
+      const gapped = new GappedRows(rows, n);
+      gapped.columns = n;
+      for (let row = 0; row < rows; row++) gapped.setRow(row, a.row(row));
+      gapped.set(rows - 1, 2, NaN);
+      const { scores, squares } = gapped.scoresAndSquares(centre.values, weight.values, b);
+      const z = plain(a)
+        .subRowVector(plain(centre))
+        .mulRowVector(plain(weight))
+        .set(rows - 1, 2, 0);
+      const inSingle = (want) => want.map((value) => expect.closeTo(value, 4));
+      expect([...squares]).toEqual(inSingle(Matrix.mul(z, z).sum("row")));
+      expect([...scores.values]).toEqual(count > 0 ? inSingle(plain(b).mmul(z.transpose()).to1DArray()) : []);
     }),
   ));

@@ -1,20 +1,20 @@
 import { Matrix } from "ml-matrix";
 import { describe, expect, test } from "vitest";
-import { generalizedCorrelations } from "../../shared/index.js";
-import { allocate, scoped, vectorOf } from "../../shared/linalg/arena.js";
-import { Regressions } from "../../shared/linalg/cholesky.js";
-import { Dense } from "../../shared/linalg/dense.js";
-import { singles } from "../../shared/linalg/relu-layers.js";
-import { noise } from "../../shared/linalg/vector.js";
-import { alternate } from "../../shared/models/conditional/alternation.js";
-import { Network, sampleOf } from "../../shared/models/conditional/network.js";
-import { simulate } from "../../shared/panel/simulate.js";
-import { Random } from "../../shared/random.js";
-import { findings } from "../../shared/report/findings.js";
-import { MemoryStore } from "../../shared/store/memory-store.js";
-import { parseJob } from "../../shared/workflow/parse-job.js";
-import { preview } from "../../shared/workflow/plan.js";
-import { characteristicsOf, grid, inputsOf, runOn } from "../support/runs.js";
+import { generalizedCorrelations } from "../../shared/index.ts";
+import { allocate, scoped, vectorOf } from "../../shared/linalg/arena.ts";
+import { Regressions } from "../../shared/linalg/cholesky.ts";
+import { Dense } from "../../shared/linalg/dense.ts";
+import { singles } from "../../shared/linalg/relu-layers.ts";
+import { noise } from "../../shared/linalg/vector.ts";
+import { alternate } from "../../shared/models/conditional/alternation.ts";
+import { Network, sampleOf } from "../../shared/models/conditional/network.ts";
+import { simulate } from "../../shared/panel/simulate.ts";
+import { Random } from "../../shared/random.ts";
+import { findings } from "../../shared/report/findings.ts";
+import { MemoryStore } from "../../shared/store/memory-store.ts";
+import { parseJob } from "../../shared/workflow/parse-job.ts";
+import { preview } from "../../shared/workflow/plan.ts";
+import { characteristicsOf, grid, inputsOf, runOn } from "../support/runs.ts";
 
 /** Runs a job on a simulated market, with its characteristics if the method takes them. */
 function runOnMarket({ returns, characteristics }, options) {

@@ -1,7 +1,7 @@
 // From 160 assets on, folds after a task's first are iterated in single precision. One fold a task never is.
 import { expect, test } from "vitest";
-import { simulate } from "../../shared/panel/simulate.js";
-import { expectSameRows, market, runOn } from "../support/runs.js";
+import { simulate } from "../../shared/panel/simulate.ts";
+import { expectSameRows, market, runOn } from "../support/runs.ts";
 
 const tables = ["components", "factors", "loadings", "correlations", "pricing", "predictions"];
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { noiseBound } from "../../shared/library/building-blocks.js";
-import { Random } from "../../shared/random.js";
+import { noiseBound } from "../../shared/library/building-blocks.ts";
+import { Random } from "../../shared/random.ts";
 
 /** The edge by brute force: bisection inside a ternary search. */
 function slowEdge(d, variances) {

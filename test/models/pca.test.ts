@@ -1,10 +1,10 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Matrix } from "ml-matrix";
 import { describe, expect, test } from "vitest";
-import { simulate } from "../../shared/panel/simulate.js";
-import { Random } from "../../shared/random.js";
-import { descendingEigenvalues, scaledWindow } from "../support/dense-oracle.js";
-import { grid, market, nameOf, runOn, timeOf } from "../support/runs.js";
+import { simulate } from "../../shared/panel/simulate.ts";
+import { Random } from "../../shared/random.ts";
+import { descendingEigenvalues, scaledWindow } from "../support/dense-oracle.ts";
+import { grid, market, nameOf, runOn, timeOf } from "../support/runs.ts";
 
 /** Holds every fold against a dense decomposition of its own window. */
 async function expectExact(rows, options) {
@@ -49,7 +49,7 @@ test("loadings are orthonormal and satisfy the eigen equation, with gaps, entrie
     scale: fc.constantFrom("correlation", "covariance"),
     seed: fc.nat(),
   });
-  const property = fc.asyncProperty(shape, async ({ assets, gaps, seed, ...options }) => {
+  const property = fc.property(shape, async ({ assets, gaps, seed, ...options }) => {
     const rows = market({ rows: options.window + 60, assets, gaps, seed });
     for (const [row, values] of rows.entries()) {
       if (row < 15) values[1] = NaN;

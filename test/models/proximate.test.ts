@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { simulate } from "../../shared/panel/simulate.js";
-import { expectSameTables, runOn } from "../support/runs.js";
+import { simulate } from "../../shared/panel/simulate.ts";
+import { expectSameTables, runOn } from "../support/runs.ts";
 
 const { returns, sectors } = simulate({ rows: 290, assets: 64, factors: 4, seed: 2 });
 const groups = new Map(returns.assets.slice(1).map((asset, i) => [asset, sectors[i + 1]]));

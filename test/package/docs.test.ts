@@ -2,14 +2,14 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { tool } from "../../scripts/conda.js";
-import { simulate } from "../../shared/panel/simulate.js";
-import { wideTable } from "../../shared/results/table-stream.js";
-import { writeTables } from "../../shared/results/write-table.js";
-import { ROOT } from "../support/cli.js";
-import { blocksOf, commandsOf } from "../support/docs.js";
-import { scratchFolder } from "../support/runs.js";
-import { newProject, pack } from "./support.js";
+import { tool } from "../../scripts/conda.ts";
+import { simulate } from "../../shared/panel/simulate.ts";
+import { wideTable } from "../../shared/results/table-stream.ts";
+import { writeTables } from "../../shared/results/write-table.ts";
+import { ROOT } from "../support/cli.ts";
+import { blocksOf, commandsOf } from "../support/docs.ts";
+import { scratchFolder } from "../support/runs.ts";
+import { newProject, pack } from "./support.ts";
 
 const folder = scratchFolder();
 const project = join(folder, "project");

@@ -2,11 +2,11 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { tool } from "../../scripts/conda.js";
-import { ROOT } from "../support/cli.js";
-import { blocksOf } from "../support/docs.js";
-import { csvOf, market, scratchFolder } from "../support/runs.js";
-import { newProject, pack } from "./support.js";
+import { tool } from "../../scripts/conda.ts";
+import { ROOT } from "../support/cli.ts";
+import { blocksOf } from "../support/docs.ts";
+import { csvOf, market, scratchFolder } from "../support/runs.ts";
+import { newProject, pack } from "./support.ts";
 
 const folder = scratchFolder();
 const { tarball, files } = await pack(folder);
@@ -44,6 +44,6 @@ test.each(cases)("installed from %s on %s, it runs and synthesizes", { timeout: 
   );
   const asset = readdirSync(join(project, "cdk.out")).find((name) => name.startsWith("asset."));
   expect(
-    await sh(`node -e 'import("./cdk.out/${asset}/reduce.js").then(({ handler }) => console.log(typeof handler))'`),
+    await sh(`node -e 'import("./cdk.out/${asset}/reduce.ts").then(({ handler }) => console.log(typeof handler))'`),
   ).toBe("function\n");
 });

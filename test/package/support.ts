@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { expect } from "vitest";
-import { execute, ROOT } from "../support/cli.js";
+import { execute, ROOT } from "../support/cli.ts";
 
 /** An empty project outside the checkout. Returns a shell for it, on the given Node, that fails the test on an error. */
 export function newProject(folder, node = process.execPath) {

@@ -3,10 +3,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { tableFromIPC } from "apache-arrow";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { inputsFromArrow } from "../../shared/panel/load-inputs.js";
-import { startFakeS3 } from "../support/fake-s3.js";
-import { trafficOf } from "../support/s3-request.js";
-import { expectRefusal, FIXTURES, INPUTS, load, near, omitted, plain, read } from "./helpers.js";
+import { inputsFromArrow } from "../../shared/panel/load-inputs.ts";
+import { startFakeS3 } from "../support/fake-s3.ts";
+import { trafficOf } from "../support/s3-request.ts";
+import { expectRefusal, FIXTURES, INPUTS, load, near, omitted, plain, read } from "./helpers.ts";
 
 const { cases } = JSON.parse(readFileSync(join(INPUTS, "cases.json"), "utf8"));
 const clean = await read(join(INPUTS, "clean.csv"));

@@ -1,8 +1,8 @@
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { describe, expect, test } from "vitest";
-import { Random } from "../../shared/random.js";
-import { chunkCutter } from "../../shared/workflow/chunk.js";
-import { csv, day as dayOfMarch, expectRefusal, file, folder, knownOf, load, omitted } from "./helpers.js";
+import { Random } from "../../shared/random.ts";
+import { chunkCutter } from "../../shared/workflow/chunk.ts";
+import { csv, day as dayOfMarch, expectRefusal, file, folder, knownOf, load, omitted } from "./helpers.ts";
 
 /** A lone date at the start of a month would stand for that month. */
 const day = (row) => dayOfMarch(row + 7);

@@ -2,11 +2,11 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, expect } from "vitest";
-import { InputError } from "../../shared/errors.js";
-import { scoped } from "../../shared/linalg/arena.js";
-import { Dense } from "../../shared/linalg/dense.js";
-import { loadInputs } from "../../shared/panel/load-inputs.js";
-import { DAY, formatTime, valueAt } from "../../shared/panel/panel.js";
+import { InputError } from "../../shared/errors.ts";
+import { scoped } from "../../shared/linalg/arena.ts";
+import { Dense } from "../../shared/linalg/dense.ts";
+import { loadInputs } from "../../shared/panel/load-inputs.ts";
+import { DAY, formatTime, valueAt } from "../../shared/panel/panel.ts";
 
 export const INPUTS = join(import.meta.dirname, "../fixtures/inputs");
 export const FIXTURES = join(import.meta.dirname, "fixtures");

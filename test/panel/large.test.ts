@@ -1,7 +1,7 @@
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { expect, test } from "vitest";
-import { valueAt } from "../../shared/panel/panel.js";
-import { day, file, load, omitted } from "./helpers.js";
+import { valueAt } from "../../shared/panel/panel.ts";
+import { day, file, load, omitted } from "./helpers.ts";
 
 // More records than one block holds, with listings, exits and gaps.
 const [ROWS, ASSETS] = [18_000, 20];

@@ -2,14 +2,14 @@ import { readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { DateDay, Float64, Table, tableToIPC, Utf8, vectorFromArray } from "apache-arrow";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { zipSync } from "fflate";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { describe, expect, test, vi } from "vitest";
-import { InputError } from "../../shared/errors.js";
-import { LIMITS } from "../../shared/panel/limits.js";
-import { FolderStore } from "../../shared/store/folder-store.js";
-import { day, expectRefusal, FIXTURES, file, folder, INPUTS, load, read } from "./helpers.js";
+import { InputError } from "../../shared/errors.ts";
+import { LIMITS } from "../../shared/panel/limits.ts";
+import { FolderStore } from "../../shared/store/folder-store.ts";
+import { day, expectRefusal, FIXTURES, file, folder, INPUTS, load, read } from "./helpers.ts";
 
 const seed = 20210301;
 const NAMES = ["AAA", "BRK.B", "NA", "TRUE", "007", "a,b", 'say "x"', "x;y", "=1+1", "日本", "<script>", "constructor"];
@@ -76,7 +76,7 @@ const forms = {
 describe.each(Object.keys(shapes))("any %s panel, in any order, reads back the same", (shape) => {
   test.each(Object.keys(forms))("%s", (form) =>
     fc.assert(
-      fc.asyncProperty(panels, async (panel) => {
+      fc.property(panels, async (panel) => {
         const rows = panel.rows
           .filter((row) => row.slice(1).some((value) => value !== null))
           .sort(([a], [b]) => (a < b ? -1 : 1));
@@ -93,7 +93,7 @@ describe.each(Object.keys(shapes))("any %s panel, in any order, reads back the s
 
 test.each(["returns", "prices"])("later rows never change earlier %s", (values) =>
   fc.assert(
-    fc.asyncProperty(panels, fc.nat(400).map(day), async ({ assets, rows }, to) => {
+    fc.property(panels, fc.nat(400).map(day), async ({ assets, rows }, to) => {
       const level = (value) => (value === null || values === "returns" ? value : 1 + value);
       const base = [-2, -1].map((at) => [day(at), ...assets.map(() => 0.01)]);
       const all = [...base, ...rows].map(([date, ...cells]) => [date, ...cells.map(level)]);
@@ -125,7 +125,7 @@ describe("damaged bytes give a panel or our error", () => {
     });
     let refusals = 0;
     await fc.assert(
-      fc.asyncProperty(fc.noBias(edits), fc.option(fc.nat(sound.length), { freq: 2 }), async (changes, cut) => {
+      fc.property(fc.noBias(edits), fc.option(fc.nat(sound.length), { freq: 2 }), async (changes, cut) => {
         const bytes = Buffer.from(sound.subarray(0, changes.length > 3 ? (cut ?? undefined) : undefined));
         for (const [at, byte] of changes) bytes[at] = byte;
         await load(file(bytes)).catch((error) => {

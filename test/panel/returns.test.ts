@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { csv, day, expectRefusal, load, near, omitted, plain, read } from "./helpers.js";
+import { csv, day, expectRefusal, load, near, omitted, plain, read } from "./helpers.ts";
 
 /** A wide file of assets A, B and C, a row a day. */
 const daily = (...rows) => csv("date,A,B,C", ...rows.map((row, at) => `${day(at)},${row}`));

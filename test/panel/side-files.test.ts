@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { readFields } from "../../shared/panel/load-inputs.js";
-import { csv, day, expectRefusal, file, knownOf, load, near, omitted, plain } from "./helpers.js";
+import { readFields } from "../../shared/panel/load-inputs.ts";
+import { csv, day, expectRefusal, file, knownOf, load, near, omitted, plain } from "./helpers.ts";
 
 const panelOn = (...dates) => csv("date,A,B,C", ...dates.map((date) => `${date},0.01,0.02,0.03`));
 const week = [0, 1, 2, 3].map(day);

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { loadPrices } from "../../shared/panel/load-inputs.js";
-import { DAY } from "../../shared/panel/panel.js";
-import { splitJumps } from "../../shared/panel/split-jumps.js";
-import { csv, expectRefusal, plain } from "./helpers.js";
+import { loadPrices } from "../../shared/panel/load-inputs.ts";
+import { DAY } from "../../shared/panel/panel.ts";
+import { splitJumps } from "../../shared/panel/split-jumps.ts";
+import { csv, expectRefusal, plain } from "./helpers.ts";
 
 const [DAYS, BARS, ASSETS] = [30, 40, ["A", "B", "C", "D"]];
 const rowOf = (day, bar) => day * BARS + bar;

@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { factorfold } from "../support/cli.js";
-import { csvOf, market, scratchFolder } from "../support/runs.js";
-import { expectToMatch, json, python, REFERENCE } from "./support.js";
+import { factorfold } from "../support/cli.ts";
+import { csvOf, market, scratchFolder } from "../support/runs.ts";
+import { expectToMatch, json, python, REFERENCE } from "./support.ts";
 
 const folder = scratchFolder();
 const cases = JSON.parse(readFileSync(join(REFERENCE, "expected/cases.json"), "utf8"));

@@ -1,17 +1,17 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openResult } from "../../shared/index.js";
-import { simulate } from "../../shared/panel/simulate.js";
-import { longTable, wideTable } from "../../shared/results/table-stream.js";
-import { writeTables } from "../../shared/results/write-table.js";
-import { startOfflineCloud } from "../cloud/offline-cloud.js";
-import { expectSameTables, factorfold } from "../functions/helpers.js";
-import { ROOT } from "../support/cli.js";
-import { pageText } from "../support/docs.js";
-import { scratchFolder } from "../support/runs.js";
-import { BUCKET } from "../support/template.js";
-import { json, python, REFERENCE } from "./support.js";
+import { openResult } from "../../shared/index.ts";
+import { simulate } from "../../shared/panel/simulate.ts";
+import { longTable, wideTable } from "../../shared/results/table-stream.ts";
+import { writeTables } from "../../shared/results/write-table.ts";
+import { startOfflineCloud } from "../cloud/offline-cloud.ts";
+import { expectSameTables, factorfold } from "../functions/helpers.ts";
+import { ROOT } from "../support/cli.ts";
+import { pageText } from "../support/docs.ts";
+import { scratchFolder } from "../support/runs.ts";
+import { BUCKET } from "../support/template.ts";
+import { json, python, REFERENCE } from "./support.ts";
 
 const folder = scratchFolder();
 

@@ -1,9 +1,9 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadPrices } from "../../shared/panel/load-inputs.js";
-import { splitJumps } from "../../shared/panel/split-jumps.js";
-import { expectRefusal, load, omitted, plain, read } from "../panel/helpers.js";
+import { loadPrices } from "../../shared/panel/load-inputs.ts";
+import { splitJumps } from "../../shared/panel/split-jumps.ts";
+import { expectRefusal, load, omitted, plain, read } from "../panel/helpers.ts";
 
 const data = (name) => join(import.meta.dirname, "../../../shared/data", name);
 

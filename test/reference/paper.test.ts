@@ -2,14 +2,14 @@
 import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { openResult } from "../../shared/index.js";
-import { loadPrices } from "../../shared/panel/load-inputs.js";
-import { wideTable } from "../../shared/results/table-stream.js";
-import { writeTables } from "../../shared/results/write-table.js";
-import { factorfold } from "../support/cli.js";
-import { commandsOf, pageText } from "../support/docs.js";
-import { scratchFolder } from "../support/runs.js";
-import { REFERENCE } from "./support.js";
+import { openResult } from "../../shared/index.ts";
+import { loadPrices } from "../../shared/panel/load-inputs.ts";
+import { wideTable } from "../../shared/results/table-stream.ts";
+import { writeTables } from "../../shared/results/write-table.ts";
+import { factorfold } from "../support/cli.ts";
+import { commandsOf, pageText } from "../support/docs.ts";
+import { scratchFolder } from "../support/runs.ts";
+import { REFERENCE } from "./support.ts";
 
 const folder = scratchFolder();
 const page = pageText("docs/paper.md").replace(/ +/g, " ");

@@ -1,8 +1,8 @@
 // These tests read real panels and right answers in place, from a folder beside the project.
 import { join } from "node:path";
 import { expect } from "vitest";
-import { tool } from "../../scripts/conda.js";
-import { execute, factorfold, ROOT } from "../support/cli.js";
+import { tool } from "../../scripts/conda.ts";
+import { execute, factorfold, ROOT } from "../support/cli.ts";
 
 export const REFERENCE = join(ROOT, "../shared");
 

@@ -1,11 +1,11 @@
 import { group, sum } from "d3-array";
 import { expect, test } from "vitest";
-import { columnsOf } from "../../shared/columns.js";
-import { simulate } from "../../shared/panel/simulate.js";
-import { History } from "../../shared/report/history.js";
-import { cumulative, monthlyMeans, rollingMean, thin } from "../../shared/report/series.js";
-import { MemoryStore } from "../../shared/store/memory-store.js";
-import { runOn } from "../support/runs.js";
+import { columnsOf } from "../../shared/columns.ts";
+import { simulate } from "../../shared/panel/simulate.ts";
+import { History } from "../../shared/report/history.ts";
+import { cumulative, monthlyMeans, rollingMean, thin } from "../../shared/report/series.ts";
+import { MemoryStore } from "../../shared/store/memory-store.ts";
+import { runOn } from "../support/runs.ts";
 
 async function reportOf(market, options) {
   const store = new MemoryStore();

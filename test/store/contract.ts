@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { beforeEach, expect, it } from "vitest";
-import { ChangedObjectError, MissingObjectError } from "../../shared/errors.js";
-import type { Store } from "../../shared/store/store.js";
+import { ChangedObjectError, MissingObjectError } from "../../shared/errors.ts";
+import type { Store } from "../../shared/store/store.ts";
 
 export const bytesOf = (text: string) => new TextEncoder().encode(text);
 

@@ -1,9 +1,9 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
-import { InputError, StorageError } from "../../shared/errors.js";
-import { S3Store } from "../../shared/store/s3-store.js";
-import { type FakeS3, startFakeS3 } from "../support/fake-s3.js";
-import { trafficOf } from "../support/s3-request.js";
-import { bytesOf, streamOf } from "./contract.js";
+import { InputError, StorageError } from "../../shared/errors.ts";
+import { S3Store } from "../../shared/store/s3-store.ts";
+import { type FakeS3, startFakeS3 } from "../support/fake-s3.ts";
+import { trafficOf } from "../support/s3-request.ts";
+import { bytesOf, streamOf } from "./contract.ts";
 
 let s3: FakeS3;
 let store: S3Store;

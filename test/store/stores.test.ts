@@ -3,10 +3,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe } from "vitest";
-import { MemoryStore } from "../../shared/store/memory-store.js";
-import { openStore } from "../../shared/store/open-store.js";
-import { startFakeS3 } from "../support/fake-s3.js";
-import { storeContract } from "./contract.js";
+import { MemoryStore } from "../../shared/store/memory-store.ts";
+import { openStore } from "../../shared/store/open-store.ts";
+import { startFakeS3 } from "../support/fake-s3.ts";
+import { storeContract } from "./contract.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "factorfold-"));
 const s3 = await startFakeS3({ pageSize: 2 });

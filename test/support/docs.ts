@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "./cli.js";
+import { ROOT } from "./cli.ts";
 
 export const pageText = (page) => readFileSync(join(ROOT, page), "utf8");
 

@@ -1,7 +1,7 @@
 // A program that runs a job and kills itself at a numbered point: before a change to the store, halfway through its
 // bytes, while it is in flight, or after it. If it survives, it prints how many points there were.
-import { openStore } from "../../shared/store/open-store.js";
-import { runHere } from "./run-here.js";
+import { openStore } from "../../shared/store/open-store.ts";
+import { runHere } from "./run-here.ts";
 
 const job = JSON.parse(process.argv[2]);
 let points = 0;

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { buffer } from "node:stream/consumers";
-import { awsEnvironment, describeRequest, listen, queryOf, type S3Request, textsOf } from "./s3-request.js";
+import { awsEnvironment, describeRequest, listen, queryOf, type S3Request, textsOf } from "./s3-request.ts";
 
 /** A scripted failure. It applies to the requests that match all that it names. */
 export interface Fault {

@@ -2,12 +2,12 @@ import { type ChildProcess, fork } from "node:child_process";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import { DEFAULT_SIZES, INPUTS, limitsOf } from "../../shared/cloud/deployment.js";
-import type { ReduceOutput, Round } from "../../shared/cloud/states.js";
-import type { Task } from "../../shared/workflow/task.js";
-import type { FakeS3 } from "./fake-s3.js";
-import { awsEnvironment } from "./s3-request.js";
-import { BUCKET } from "./template.js";
+import { DEFAULT_SIZES, INPUTS, limitsOf } from "../../shared/cloud/deployment.ts";
+import type { ReduceOutput, Round } from "../../shared/cloud/states.ts";
+import type { Task } from "../../shared/workflow/task.ts";
+import type { FakeS3 } from "./fake-s3.ts";
+import { awsEnvironment } from "./s3-request.ts";
+import { BUCKET } from "./template.ts";
 
 export interface Invocation {
   step: string;
@@ -28,7 +28,7 @@ const KILLED = { errorType: "Runtime.ExitError", errorMessage: "Runtime exited w
  * Runs the bundles in `folder` as Lambda does: one event at a time in a process that stays warm. Each function signs
  * with its own name as its access key.
  */
-export function startLambdas(folder: string, endpoint: string, node = process.execPath) {
+export function startLambdas(folder: string, endpoint: string) {
   const processes: ChildProcess[] = [];
   const idle: Record<string, ChildProcess[]> = { plan: [], fit: [], reduce: [] };
   const invocations: Invocation[] = [];
@@ -36,7 +36,6 @@ export function startLambdas(folder: string, endpoint: string, node = process.ex
 
   function coldStart(step: string): ChildProcess {
     const child = fork(join(import.meta.dirname, "lambda-runtime.mjs"), [join(folder, `${step}.js`)], {
-      execPath: node,
       execArgv: [],
       env: awsEnvironment(endpoint, step),
       stdio: ["ignore", "pipe", "inherit", "ipc"],
@@ -67,8 +66,8 @@ export function startLambdas(folder: string, endpoint: string, node = process.ex
 }
 
 /** Calls the three functions by hand, against a fake S3. A function's error is thrown. */
-export function startSteps(s3: FakeS3, node?: string) {
-  const lambdas = startLambdas(BUNDLES, s3.url, node);
+export function startSteps(s3: FakeS3) {
+  const lambdas = startLambdas(BUNDLES, s3.url);
   const bucket = `s3://${BUCKET}/`;
   const deployment = { bucket, readable: [bucket + INPUTS], limits: limitsOf(DEFAULT_SIZES.memory.fit) };
 

@@ -1,6 +1,6 @@
-import { runRounds } from "../../shared/local/run-rounds.js";
-import { fit } from "../../shared/workflow/fit.js";
-import { parseJob } from "../../shared/workflow/parse-job.js";
+import { runRounds } from "../../shared/local/run-rounds.ts";
+import { fit } from "../../shared/workflow/fit.ts";
+import { parseJob } from "../../shared/workflow/parse-job.ts";
 
 /** The whole workflow on this thread, so that it can be given any store. */
 export const runHere = (store, job, inputs?, options = {}) =>

@@ -2,15 +2,15 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect } from "vitest";
-import { axesOf } from "../../shared/panel/axes.js";
-import { inDateRuns } from "../../shared/panel/date-runs.js";
-import { Ledger } from "../../shared/panel/ledger.js";
-import { DAY } from "../../shared/panel/panel.js";
-import { Records } from "../../shared/panel/records.js";
-import { Random } from "../../shared/random.js";
-import { readRows } from "../../shared/results/stored-result.js";
-import { MemoryStore } from "../../shared/store/memory-store.js";
-import { runHere } from "./run-here.js";
+import { axesOf } from "../../shared/panel/axes.ts";
+import { inDateRuns } from "../../shared/panel/date-runs.ts";
+import { Ledger } from "../../shared/panel/ledger.ts";
+import { DAY } from "../../shared/panel/panel.ts";
+import { Records } from "../../shared/panel/records.ts";
+import { Random } from "../../shared/random.ts";
+import { readRows } from "../../shared/results/stored-result.ts";
+import { MemoryStore } from "../../shared/store/memory-store.ts";
+import { runHere } from "./run-here.ts";
 
 /** A folder that is removed when the file's tests end. Call it at the top of the file. */
 export function scratchFolder() {

@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { parquetMetadata } from "hyparquet";
 import { afterAll, expect } from "vitest";
-import { LATEST, runFolder } from "../../shared/workflow/layout.js";
-import { filesOf, readManifest } from "../../shared/workflow/manifest.js";
-import { startFakeS3 } from "./fake-s3.js";
-import { scratchFolder } from "./runs.js";
+import { LATEST, runFolder } from "../../shared/workflow/layout.ts";
+import { filesOf, readManifest } from "../../shared/workflow/manifest.ts";
+import { startFakeS3 } from "./fake-s3.ts";
+import { scratchFolder } from "./runs.ts";
 
 /** For each kind of store, a function that gives a fresh location. Call it at the top of the file. */
 export async function bothStores() {

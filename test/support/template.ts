@@ -1,4 +1,4 @@
-import type { S3Request } from "./s3-request.js";
+import type { S3Request } from "./s3-request.ts";
 
 const ACCOUNT = "123456789012";
 /** What the stack's own bucket is called offline. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { informationCoefficient } from "../../shared/library/building-blocks.js";
-import { TABLES } from "../../shared/tables/index.js";
-import { expectSameTables, grid, market, nameOf, runOn, timeOf } from "../support/runs.js";
+import { informationCoefficient } from "../../shared/library/building-blocks.ts";
+import { TABLES } from "../../shared/tables/index.ts";
+import { expectSameTables, grid, market, nameOf, runOn, timeOf } from "../support/runs.ts";
 
 const [ROWS, ASSETS, WINDOW] = [110, 20, 60];
 const rows = market({ rows: ROWS, assets: ASSETS, seed: 4 });

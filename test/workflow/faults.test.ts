@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { InputError, StorageError } from "../../shared/errors.js";
-import { Random } from "../../shared/random.js";
-import { openStore } from "../../shared/store/open-store.js";
-import { CHUNKS, LATEST, RESULTS } from "../../shared/workflow/layout.js";
-import { runHere } from "../support/run-here.js";
-import { expectSameTables, inputsOf, market, panelOf, runOn } from "../support/runs.js";
-import { bothStores, expectLatest, expectSound, intercepted } from "../support/stores.js";
+import { InputError, StorageError } from "../../shared/errors.ts";
+import { Random } from "../../shared/random.ts";
+import { openStore } from "../../shared/store/open-store.ts";
+import { CHUNKS, LATEST, RESULTS } from "../../shared/workflow/layout.ts";
+import { runHere } from "../support/run-here.ts";
+import { expectSameTables, inputsOf, market, panelOf, runOn } from "../support/runs.ts";
+import { bothStores, expectLatest, expectSound, intercepted } from "../support/stores.ts";
 
 const { s3, kinds } = await bothStores();
 const rows = market({ rows: 200, assets: 12 });

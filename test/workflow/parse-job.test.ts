@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { InputError } from "../../shared/errors.js";
-import { MODELS } from "../../shared/models/index.js";
-import { optionsOf, parseJob } from "../../shared/workflow/parse-job.js";
+import { InputError } from "../../shared/errors.ts";
+import { MODELS } from "../../shared/models/index.ts";
+import { optionsOf, parseJob } from "../../shared/workflow/parse-job.ts";
 
 const parse = (options) => parseJob({ panel: "p.csv", ...options });
 

@@ -1,15 +1,15 @@
 // These run over every registered method and table, so a new one is covered as soon as it is registered.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { MODELS } from "../../shared/models/index.js";
-import { Random } from "../../shared/random.js";
-import { MemoryStore } from "../../shared/store/memory-store.js";
-import { TABLES } from "../../shared/tables/index.js";
-import { isForMethod, parseJob } from "../../shared/workflow/parse-job.js";
-import { runHere } from "../support/run-here.js";
-import { csvOf, expectSameTables, grid, market, nameOf, scratchFolder, tablesOf, timeOf } from "../support/runs.js";
+import { MODELS } from "../../shared/models/index.ts";
+import { Random } from "../../shared/random.ts";
+import { MemoryStore } from "../../shared/store/memory-store.ts";
+import { TABLES } from "../../shared/tables/index.ts";
+import { isForMethod, parseJob } from "../../shared/workflow/parse-job.ts";
+import { runHere } from "../support/run-here.ts";
+import { csvOf, expectSameTables, grid, market, nameOf, scratchFolder, tablesOf, timeOf } from "../support/runs.ts";
 
 const folder = scratchFolder();
 const [ROWS, ASSETS, WINDOW] = [130, 22, 48];
@@ -77,7 +77,7 @@ const variants = (method) =>
 
 describe.each(Object.keys(MODELS))("%s", (method) => {
   test("replacing everything after a date changes no bit of what was known by then", async () => {
-    const property = fc.asyncProperty(
+    const property = fc.property(
       variants(method),
       fc.nat(1e6),
       fc.integer({ min: 70, max: 120 }),
@@ -106,7 +106,7 @@ describe.each(Object.keys(MODELS))("%s", (method) => {
   });
 
   test("the order of rows and columns does not matter, nor the size of tasks", async () => {
-    const property = fc.asyncProperty(variants(method), fc.nat(1e6), async (options, seed) => {
+    const property = fc.property(variants(method), fc.nat(1e6), async (options, seed) => {
       const random = new Random(seed);
       const shuffled = (items) =>
         items

@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { DAY } from "../../shared/panel/panel.js";
-import { openStore } from "../../shared/store/open-store.js";
-import { RESULTS, RUNS, runIdOf } from "../../shared/workflow/layout.js";
-import { parseJob } from "../../shared/workflow/parse-job.js";
-import { plan } from "../../shared/workflow/plan.js";
-import { prune } from "../../shared/workflow/prune.js";
-import { inputsOf, market, panelOf, runOn } from "../support/runs.js";
-import { bothStores, expectLatest, intercepted } from "../support/stores.js";
+import { DAY } from "../../shared/panel/panel.ts";
+import { openStore } from "../../shared/store/open-store.ts";
+import { RESULTS, RUNS, runIdOf } from "../../shared/workflow/layout.ts";
+import { parseJob } from "../../shared/workflow/parse-job.ts";
+import { plan } from "../../shared/workflow/plan.ts";
+import { prune } from "../../shared/workflow/prune.ts";
+import { inputsOf, market, panelOf, runOn } from "../support/runs.ts";
+import { bothStores, expectLatest, intercepted } from "../support/stores.ts";
 
 const { kinds } = await bothStores();
 const panels = [1, 2, 3].map((seed) => market({ rows: 120, assets: 12, seed }));

@@ -1,11 +1,11 @@
 import { describe, expect, test, vi } from "vitest";
-import { MemoryStore } from "../../shared/store/memory-store.js";
-import { parseJob } from "../../shared/workflow/parse-job.js";
-import { preview } from "../../shared/workflow/plan.js";
-import { expectSameTables, grid, inputsOf, market, panelOf, runOn, timeOf } from "../support/runs.js";
+import { MemoryStore } from "../../shared/store/memory-store.ts";
+import { parseJob } from "../../shared/workflow/parse-job.ts";
+import { preview } from "../../shared/workflow/plan.ts";
+import { expectSameTables, grid, inputsOf, market, panelOf, runOn, timeOf } from "../support/runs.ts";
 
 const versions = vi.hoisted(() => ({ VERSION: "1.0.0", ENGINE_VERSION: "first" }));
-vi.mock("../../shared/generated/versions.js", () => versions);
+vi.mock("../../shared/generated/versions.ts", () => versions);
 
 const rows = market({ rows: 500, assets: 14 });
 const job = { window: 60, factors: 2, foldsPerTask: 50 };

@@ -59,3 +59,9 @@ export function total32(lanes: v128): f32 {
   const halves = f32x4.add(lanes, v128.shuffle<f32>(lanes, lanes, 2, 3, 0, 1));
   return f32x4.extract_lane(halves, 0) + f32x4.extract_lane(halves, 1);
 }
+
+/** The sum of each one's four lanes, side by side in f64. */
+export function totals32(a: v128, b: v128): v128 {
+  const halves = f32x4.add(v128.shuffle<f32>(a, b, 0, 4, 1, 5), v128.shuffle<f32>(a, b, 2, 6, 3, 7));
+  return f64x2.promote_low_f32x4(f32x4.add(halves, v128.shuffle<f64>(halves, halves, 1, 1)));
+}

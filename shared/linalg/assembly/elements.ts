@@ -56,14 +56,18 @@ export function countOutside(x: usize, low: f64, high: f64, n: i32): i32 {
 
 /** The place of the first largest value. */
 export function largest(x: usize, n: i32): i32 {
-  let best = 0;
-  let most = -Infinity;
-  for (let i = 0; i < n; i++) {
-    if (!(get(x, i) > most)) continue;
-    most = get(x, i);
-    best = i;
+  let lanes = f64x2.splat(-Infinity);
+  let others = lanes;
+  let i = 0;
+  for (; i + 4 <= n; i += 4) {
+    lanes = f64x2.pmax(lanes, v128.load(at(x, i)));
+    others = f64x2.pmax(others, v128.load(at(x, i), 16));
   }
-  return best;
+  lanes = f64x2.pmax(lanes, others);
+  let most = max(f64x2.extract_lane(lanes, 0), f64x2.extract_lane(lanes, 1));
+  for (; i < n; i++) if (get(x, i) > most) most = get(x, i);
+  for (i = 0; i < n; i++) if (get(x, i) === most) return i;
+  return 0;
 }
 
 export function equal(a: usize, b: usize, bytes: usize): bool {

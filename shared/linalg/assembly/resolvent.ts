@@ -33,3 +33,12 @@ export function invertResolvent(out: usize, d: usize, n: i32, largest: f64, leve
     return x;
   }
 }
+
+/** out = weight max(squares, 0) / max(1 - leverage, least). With n odd it goes one past the ends. */
+export function inflate(out: usize, squares: usize, leverage: usize, least: f64, weight: f64, n: i32): void {
+  for (let i = 0; i < n; i += 2) {
+    const free = f64x2.pmax(f64x2.sub(f64x2.splat(1), v128.load(at(leverage, i))), f64x2.splat(least));
+    const left = f64x2.pmax(v128.load(at(squares, i)), f64x2.splat(0));
+    v128.store(at(out, i), f64x2.div(f64x2.mul(left, f64x2.splat(weight)), free));
+  }
+}

@@ -1,16 +1,10 @@
 // Products with f32 copies of a matrix, at twice the speed and in half the cache. Vectors are f64, n is a multiple of 4.
-import { at, get, madd32, msub32, set } from "./access";
+import { at, get, madd32, msub32, set, totals32 } from "./access";
 
 /** Two pairs of f64 as four f32. */
 function narrow(low: usize, high: usize): v128 {
   const first = f32x4.demote_f64x2_zero(v128.load(low));
   return v128.shuffle<f64>(first, f32x4.demote_f64x2_zero(v128.load(high)), 0, 2);
-}
-
-/** The sum of each one's four lanes, side by side in f64. */
-function totals32(a: v128, b: v128): v128 {
-  const halves = f32x4.add(v128.shuffle<f32>(a, b, 0, 4, 1, 5), v128.shuffle<f32>(a, b, 2, 6, 3, 7));
-  return f64x2.promote_low_f32x4(f32x4.add(halves, v128.shuffle<f64>(halves, halves, 1, 1)));
 }
 
 /** out = x, in f32, with `stride` bytes from each four values to the next. */

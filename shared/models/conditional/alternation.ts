@@ -1,14 +1,14 @@
 // Instrumented PCA (Kelly, Pruitt and Su, 2019). G is held transposed, a component in each row.
 
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
-import { type Vector, vectorOf } from "../../linalg/arena.js";
-import { gramSolver, type Regressions } from "../../linalg/cholesky.js";
-import { Dense } from "../../linalg/dense.js";
-import { topEigenpairs } from "../../linalg/eigen.js";
-import { kernels } from "../../linalg/kernels.js";
-import type { Product } from "../../linalg/product.js";
-import { whitener } from "../../linalg/small.js";
-import { addScaled, dot, norm, normalize, scale } from "../../linalg/vector.js";
+import { type Vector, vectorOf } from "../../linalg/arena.ts";
+import { gramSolver, type Regressions } from "../../linalg/cholesky.ts";
+import { Dense } from "../../linalg/dense.ts";
+import { topEigenpairs } from "../../linalg/eigen.ts";
+import { kernels } from "../../linalg/kernels.ts";
+import type { Product } from "../../linalg/product.ts";
+import { whitener } from "../../linalg/small.ts";
+import { addScaled, dot, norm, normalize, scale } from "../../linalg/vector.ts";
 
 export interface Solution {
   /** Orthonormal rows, each with its largest entry positive. Fewer than were asked for if Z'r spans fewer. */

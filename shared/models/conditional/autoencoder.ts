@@ -1,15 +1,15 @@
-import { scoped, type Vector, zeros } from "../../linalg/arena.js";
-import type { Explanation, Fit, Model, Signal } from "../model.js";
-import { returnsAt } from "../universe.js";
+import { scoped, type Vector, zeros } from "../../linalg/arena.ts";
+import type { Explanation, Fit, Model, Signal } from "../model.ts";
+import { returnsAt } from "../universe.ts";
 import {
   Characteristics,
   characteristicCount,
   characteristicsBytes,
   characteristicsLookback,
-} from "./characteristics.js";
-import { explanationOf, regress, rootMeanSquare, type Setting, trendSignals } from "./conditional-fit.js";
-import { Network, type Sample, sampleOf } from "./network.js";
-import { MAX_EPOCHS, type Trained, train } from "./training.js";
+} from "./characteristics.ts";
+import { explanationOf, regress, rootMeanSquare, type Setting, trendSignals } from "./conditional-fit.ts";
+import { Network, type Sample, sampleOf } from "./network.ts";
+import { MAX_EPOCHS, type Trained, train } from "./training.ts";
 
 /** The network sees returns, and each managed portfolio, at a mean square of 1 over the window. */
 interface Scaling {
@@ -56,13 +56,16 @@ export class AutoencoderFit implements Fit {
   readonly varianceShare: Float64Array;
   readonly noiseBound = NaN;
   readonly converged: boolean;
+  private readonly setting: Setting;
+  private readonly scaling: Scaling;
+  private readonly network: Network;
+  private readonly seeds: Trained[];
 
-  constructor(
-    private readonly setting: Setting,
-    private readonly scaling: Scaling,
-    private readonly network: Network,
-    private readonly seeds: Trained[],
-  ) {
+  constructor(setting: Setting, scaling: Scaling, network: Network, seeds: Trained[]) {
+    this.setting = setting;
+    this.scaling = scaling;
+    this.network = network;
+    this.seeds = seeds;
     this.variance = this.varianceShare = new Float64Array(setting.job.factors).fill(NaN);
     this.kept = seeds.length > 0 ? [...this.variance.keys()] : [];
     this.converged = seeds.every(({ converged }) => converged);

@@ -1,4 +1,4 @@
-import type { Job } from "../../job/schema.js";
+import type { Job } from "../../job/schema.ts";
 import {
   allocate,
   allocateIndexes,
@@ -8,16 +8,16 @@ import {
   part,
   scoped,
   type Vector,
-} from "../../linalg/arena.js";
-import { Dense } from "../../linalg/dense.js";
-import { equal, filled, pick, presence, select } from "../../linalg/elements.js";
-import { kernels } from "../../linalg/kernels.js";
-import { scaledRanks } from "../../linalg/ordering.js";
-import type { Block, BlockCharacteristics, Snapshot } from "../block.js";
-import type { Shape } from "../model.js";
-import { MOMENTUM_ROWS } from "../signals.js";
-import { overSizeFloor, RECENT_ROWS, returnsAt } from "../universe.js";
-import { MAX_YEAR_ROWS, pastCharacteristics, pastNames } from "./past-characteristics.js";
+} from "../../linalg/arena.ts";
+import { Dense } from "../../linalg/dense.ts";
+import { equal, filled, pick, presence, select } from "../../linalg/elements.ts";
+import { kernels } from "../../linalg/kernels.ts";
+import { scaledRanks } from "../../linalg/ordering.ts";
+import type { Block, BlockCharacteristics, Snapshot } from "../block.ts";
+import type { Shape } from "../model.ts";
+import { MOMENTUM_ROWS } from "../signals.ts";
+import { overSizeFloor, RECENT_ROWS, returnsAt } from "../universe.ts";
+import { MAX_YEAR_ROWS, pastCharacteristics, pastNames } from "./past-characteristics.ts";
 
 /** The rows that one fold scores are new training rows of the next. Their ranks are kept, up to this many values. */
 const KEPT_VALUES = 2 ** 21;
@@ -63,11 +63,12 @@ export class Characteristics {
   private readonly ofRow: (Ranked | undefined)[] = [];
   /** Of the last cross-section, which had `count` assets. */
   private readonly last: { ranked?: Ranked; count: number; assets: Indexes; z?: Dense; room: Vector };
+  private readonly block: Block;
+  private readonly job: Job;
 
-  constructor(
-    private readonly block: Block,
-    private readonly job: Job,
-  ) {
+  constructor(block: Block, job: Job) {
+    this.block = block;
+    this.job = job;
     const width = block.assets.length;
     this.raw = block.characteristics ?? pastCharacteristics(block, job);
     this.count = this.raw.fields.length + 1;

@@ -1,13 +1,13 @@
-import type { Job } from "../../job/schema.js";
-import { type Indexes, type Vector, vectorOf } from "../../linalg/arena.js";
-import { gramSolver } from "../../linalg/cholesky.js";
-import { Dense } from "../../linalg/dense.js";
-import { presence, zeroGaps } from "../../linalg/elements.js";
-import { addScaled, multiply, norm } from "../../linalg/vector.js";
-import type { Block } from "../block.js";
-import type { Explanation, Signal } from "../model.js";
-import { MOMENTUM_ROWS, REVERSAL_ROWS, trailingSum } from "../signals.js";
-import type { Characteristics } from "./characteristics.js";
+import type { Job } from "../../job/schema.ts";
+import { type Indexes, type Vector, vectorOf } from "../../linalg/arena.ts";
+import { gramSolver } from "../../linalg/cholesky.ts";
+import { Dense } from "../../linalg/dense.ts";
+import { presence, zeroGaps } from "../../linalg/elements.ts";
+import { addScaled, multiply, norm } from "../../linalg/vector.ts";
+import type { Block } from "../block.ts";
+import type { Explanation, Signal } from "../model.ts";
+import { MOMENTUM_ROWS, REVERSAL_ROWS, trailingSum } from "../signals.ts";
+import type { Characteristics } from "./characteristics.ts";
 
 /** What a fit with moving exposures reads after its window. */
 export interface Setting {

@@ -1,22 +1,22 @@
-import type { Job } from "../../job/schema.js";
-import { clear, scoped, type Vector, vectorOf, zeros } from "../../linalg/arena.js";
-import { gramSolver, Regressions } from "../../linalg/cholesky.js";
-import { Dense } from "../../linalg/dense.js";
-import { absolute, sum } from "../../linalg/elements.js";
-import { dot, norm, scale } from "../../linalg/vector.js";
-import type { Block } from "../block.js";
-import type { Explanation, Fit, FoldFitter, Model, Scores, Signal } from "../model.js";
-import { signalNames, trailingSum } from "../signals.js";
-import { returnsAt } from "../universe.js";
-import { alternate, type Solution } from "./alternation.js";
+import type { Job } from "../../job/schema.ts";
+import { clear, scoped, type Vector, vectorOf, zeros } from "../../linalg/arena.ts";
+import { gramSolver, Regressions } from "../../linalg/cholesky.ts";
+import { Dense } from "../../linalg/dense.ts";
+import { absolute, sum } from "../../linalg/elements.ts";
+import { dot, norm, scale } from "../../linalg/vector.ts";
+import type { Block } from "../block.ts";
+import type { Explanation, Fit, FoldFitter, Model, Scores, Signal } from "../model.ts";
+import { signalNames, trailingSum } from "../signals.ts";
+import { returnsAt } from "../universe.ts";
+import { alternate, type Solution } from "./alternation.ts";
 import {
   Characteristics,
   characteristicCount,
   characteristicsBytes,
   characteristicsLookback,
   type Ranked,
-} from "./characteristics.js";
-import { explanationOf, regress, type Setting, trendSignals } from "./conditional-fit.js";
+} from "./characteristics.ts";
+import { explanationOf, regress, type Setting, trendSignals } from "./conditional-fit.ts";
 
 const RANK_VARIANCE = 1 / 12;
 
@@ -32,11 +32,10 @@ export class IpcaFit implements Fit {
   readonly loadings: Dense;
   private readonly premia: Vector;
   private readonly last: { ranked?: Ranked; exposures: Dense };
+  private readonly setting: Setting;
 
-  constructor(
-    private readonly setting: Setting,
-    { loadings, factors, converged }: Solution,
-  ) {
+  constructor(setting: Setting, { loadings, factors, converged }: Solution) {
+    this.setting = setting;
     const rows = factors.columns;
     this.loadings = loadings;
     this.converged = converged;

@@ -1,7 +1,7 @@
 // The conditional autoencoder of Gu, Kelly and Xiu (2021): a return is B h(z) · F x, where h is a stack of ReLU layers
 // on the asset's characteristics z, and x holds the returns of the characteristic-managed portfolios.
-import { CASE_TILE, ReluLayers, roundUp, singles } from "../../linalg/relu-layers.js";
-import type { Random } from "../../random.js";
+import { CASE_TILE, ReluLayers, roundUp, singles } from "../../linalg/relu-layers.ts";
+import type { Random } from "../../random.ts";
 
 /** One row as the network takes it. Assets are padded with zeros. */
 export interface Sample {
@@ -30,13 +30,12 @@ export class Network {
   /** Where B and F start. */
   private readonly b: number;
   private readonly f: number;
+  private readonly characteristics: number;
+  private readonly hidden: number[];
 
-  constructor(
-    private readonly characteristics: number,
-    private readonly hidden: number[],
-    factors: number,
-    maxAssets: number,
-  ) {
+  constructor(characteristics: number, hidden: number[], factors: number, maxAssets: number) {
+    this.characteristics = characteristics;
+    this.hidden = hidden;
     this.stack = new ReluLayers(characteristics, hidden, roundUp(maxAssets, CASE_TILE));
     this.factors = new Float64Array(factors);
     this.b = this.stack.size;

@@ -1,9 +1,9 @@
-import type { Job } from "../../job/schema.js";
-import { vectorOf } from "../../linalg/arena.js";
-import { Dense } from "../../linalg/dense.js";
-import { placesInRows } from "../../linalg/ordering.js";
-import { DAY } from "../../panel/panel.js";
-import type { Block, BlockCharacteristics, Snapshot } from "../block.js";
+import type { Job } from "../../job/schema.ts";
+import { vectorOf } from "../../linalg/arena.ts";
+import { Dense } from "../../linalg/dense.ts";
+import { placesInRows } from "../../linalg/ordering.ts";
+import { DAY } from "../../panel/panel.ts";
+import type { Block, BlockCharacteristics, Snapshot } from "../block.ts";
 
 /** A "year" is the rows of the last 360 days, within these limits. Its last twelfth is the "month". */
 export const MAX_YEAR_ROWS = 252;
@@ -25,11 +25,12 @@ class Sums {
   /** For each asset: the count, x, x x, m, m m and x m. */
   readonly values: Float64Array;
   private start = 0;
+  private readonly logs: Float64Array;
+  private readonly market: Float64Array;
 
-  constructor(
-    private readonly logs: Float64Array,
-    private readonly market: Float64Array,
-  ) {
+  constructor(logs: Float64Array, market: Float64Array) {
+    this.logs = logs;
+    this.market = market;
     this.values = new Float64Array((6 * logs.length) / market.length);
   }
 

@@ -1,6 +1,6 @@
-import { singles } from "../../linalg/relu-layers.js";
-import { Random } from "../../random.js";
-import type { Network, Sample } from "./network.js";
+import { singles } from "../../linalg/relu-layers.ts";
+import { Random } from "../../random.ts";
+import type { Network, Sample } from "./network.ts";
 
 // The loss is the mean squared error of returns that are scaled to a mean square of 1, plus L1 times |parameters|.
 const L1 = 1e-4;
@@ -25,8 +25,10 @@ class Adam {
   private readonly first: Float64Array;
   private readonly second: Float64Array;
   private steps = 0;
+  private readonly parameters: Float32Array;
 
-  constructor(private readonly parameters: Float32Array) {
+  constructor(parameters: Float32Array) {
+    this.parameters = parameters;
     this.first = new Float64Array(parameters.length);
     this.second = new Float64Array(parameters.length);
   }

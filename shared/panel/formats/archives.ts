@@ -1,6 +1,6 @@
 import { crc32, createGunzip, gunzipSync } from "node:zlib";
-import { InputError } from "../../errors.js";
-import { checkUnpacked } from "../limits.js";
+import { InputError } from "../../errors.ts";
+import { checkUnpacked } from "../limits.ts";
 
 /** Unpacks twice: first only to count, so that a bomb is refused without being held. */
 export async function gunzip(bytes: Uint8Array, location: string): Promise<Uint8Array> {

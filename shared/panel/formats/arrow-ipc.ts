@@ -6,13 +6,13 @@ import {
   RecordBatchReader,
   type Schema,
 } from "apache-arrow";
-import type { InputFile } from "../files.js";
-import { checkCells, checkLimit, checkUnpacked } from "../limits.js";
-import { arrowFrame, columnsOf } from "./arrow.js";
-import { checkMessage, checkMessages } from "./arrow-messages.js";
-import { CODECS, decompressLz4Frame, loadZstd } from "./codecs.js";
-import type { Frame } from "./frame.js";
-import type { TypedColumn } from "./typed-batch.js";
+import type { InputFile } from "../files.ts";
+import { checkCells, checkLimit, checkUnpacked } from "../limits.ts";
+import { arrowFrame, columnsOf } from "./arrow.ts";
+import { checkMessage, checkMessages } from "./arrow-messages.ts";
+import { CODECS, decompressLz4Frame } from "./codecs.ts";
+import type { Frame } from "./frame.ts";
+import type { TypedColumn } from "./typed-batch.ts";
 
 for (const [type, decompress] of [
   [CompressionType.LZ4_FRAME, decompressLz4Frame],
@@ -39,7 +39,6 @@ export async function openArrow(file: InputFile): Promise<Frame> {
   let [rows, unpacked] = [0, 0];
   for (const message of checkMessages(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length))) {
     checkCells(file.location, file.size, message.longest);
-    if (message.codec === CompressionType.ZSTD) await loadZstd();
     rows += message.rows;
     unpacked += message.unpackedBytes;
   }

@@ -56,8 +56,6 @@ export interface Message {
   /** The longest of its columns and their children. */
   longest: number;
   unpackedBytes: number;
-  /** As Arrow numbers them. It is 0, for LZ4, also where nothing is packed. */
-  codec: number;
 }
 
 /** Checks the message at `start`. Undefined for the mark that ends a stream. */
@@ -97,7 +95,6 @@ export function checkMessage(bytes: Buffer, start: number): Message | undefined 
     rows: type === BATCH ? length : 0,
     longest: lengths.reduce((a, b) => Math.max(a, b), 0),
     unpackedBytes: buffers.reduce((a, b) => a + b, 0),
-    codec: meta.byte(meta.slot(meta.child(batch, 3), 0)),
   };
 }
 

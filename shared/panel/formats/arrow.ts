@@ -1,6 +1,6 @@
 import { type Data, DataType, type RecordBatch, type Schema, type Vector } from "apache-arrow";
-import type { Column, Frame } from "./frame.js";
-import { type Cell, type Target, type TypedColumn, typedBatch } from "./typed-batch.js";
+import type { Column, Frame } from "./frame.ts";
+import { type Cell, type Target, type TypedColumn, typedBatch } from "./typed-batch.ts";
 
 function kindOf(type: DataType): Column["kind"] {
   if (DataType.isDate(type) || DataType.isTimestamp(type)) return "time";

@@ -1,24 +1,21 @@
-import { brotliDecompressSync, gunzipSync } from "node:zlib";
+import { brotliDecompressSync, gunzipSync, zstdDecompressSync } from "node:zlib";
 import type { Compressors } from "hyparquet";
 // The package's index would build tables for codecs that Node has, which takes as long as reading a small file.
 import { decompressLz4, decompressLz4Raw } from "hyparquet-compressors/src/lz4.js";
 import { snappyUncompressor } from "hysnappy";
-import { ZSTDDecoder } from "zstddec";
 
-const zstd = new ZSTDDecoder();
-
-/** Comes before any use of `ZSTD`. It takes as long as reading a few megabytes, so other files are spared it. */
-export const loadZstd = (): Promise<void> => zstd.init();
+/** With one byte to spare, zlib finishes in its first buffer and returns that without a copy. */
+const limitedTo = (length: number) => ({ maxOutputLength: length || 1, chunkSize: Math.max(64, length + 1) });
 
 /** Each writes no more than the length that the file declares, whatever the compressed bytes say. */
 export const CODECS = {
   SNAPPY: snappyUncompressor(),
   LZ4: decompressLz4,
   LZ4_RAW: decompressLz4Raw,
-  GZIP: (input, length) => gunzipSync(input, { maxOutputLength: length || 1 }),
-  BROTLI: (input, length) => brotliDecompressSync(input, { maxOutputLength: length || 1 }),
+  GZIP: (input, length) => gunzipSync(input, limitedTo(length)),
+  BROTLI: (input, length) => brotliDecompressSync(input, limitedTo(length)),
   ZSTD: (input, length) => {
-    const output = zstd.decode(input, length || 1);
+    const output = zstdDecompressSync(input, limitedTo(length));
     if (output.length !== length) throw new Error("a Zstandard block cannot be unpacked");
     return output;
   },

@@ -1,8 +1,8 @@
-import type { DateReader } from "../dates.js";
-import { DATE_NAMES, plainName } from "../names.js";
-import { filled, rowParser, widthOf } from "./csv-rows.js";
-import type { Column } from "./frame.js";
-import { isMissing, marksOf } from "./numbers.js";
+import type { DateReader } from "../dates.ts";
+import { DATE_NAMES, plainName } from "../names.ts";
+import { filled, rowParser, widthOf } from "./csv-rows.ts";
+import type { Column } from "./frame.ts";
+import { isMissing, marksOf } from "./numbers.ts";
 
 /** In the order that breaks ties: a comma is the likeliest to occur inside cells. */
 const SEPARATORS = ["\t", ";", "|", ","];

@@ -1,10 +1,10 @@
-import type { DateReader } from "../dates.js";
-import { type Ledger, quoted } from "../ledger.js";
-import { trimmed } from "../panel.js";
-import type { CsvHeader } from "./csv-header.js";
-import { filled, widthOf } from "./csv-rows.js";
-import type { Batch, Key, Selection } from "./frame.js";
-import { isMissing, marksOf } from "./numbers.js";
+import type { DateReader } from "../dates.ts";
+import { type Ledger, quoted } from "../ledger.ts";
+import { trimmed } from "../panel.ts";
+import type { CsvHeader } from "./csv-header.ts";
+import { filled, widthOf } from "./csv-rows.ts";
+import type { Batch, Key, Selection } from "./frame.ts";
+import { isMissing, marksOf } from "./numbers.ts";
 
 const BATCH_CELLS = 2 ** 21;
 
@@ -33,11 +33,12 @@ export class CsvTable {
   private gap?: string;
   /** A line that is harmless at the end of the table, such as a total, but not if records follow it. */
   private doubt?: string;
+  private readonly selection: Selection;
+  private readonly context: Context;
 
-  constructor(
-    private readonly selection: Selection,
-    private readonly context: Context,
-  ) {
+  constructor(selection: Selection, context: Context) {
+    this.selection = selection;
+    this.context = context;
     const { keys, values, numbers } = selection;
     const certain = [...keys.map(({ column }) => column), ...values.filter((column) => !numbers.doubtful.has(column))];
     this.date = keys.find(({ isDate }) => isDate);

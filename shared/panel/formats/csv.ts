@@ -1,11 +1,11 @@
-import { InputError } from "../../errors.js";
-import { type InputFile, READ_BYTES } from "../files.js";
-import { checkLimit } from "../limits.js";
-import { type CsvHeader, type CsvHints, findHeader } from "./csv-header.js";
-import { filled, rowParser } from "./csv-rows.js";
-import { CsvTable } from "./csv-table.js";
-import type { Frame } from "./frame.js";
-import { type Mark, marksOf } from "./numbers.js";
+import { InputError } from "../../errors.ts";
+import { type InputFile, READ_BYTES } from "../files.ts";
+import { checkLimit } from "../limits.ts";
+import { type CsvHeader, type CsvHints, findHeader } from "./csv-header.ts";
+import { filled, rowParser } from "./csv-rows.ts";
+import { CsvTable } from "./csv-table.ts";
+import type { Frame } from "./frame.ts";
+import { type Mark, marksOf } from "./numbers.ts";
 
 /** Text is decoded and parsed this much at a time, or a line at a time where lines are longer. */
 const SLICE_BYTES = 2 ** 21;

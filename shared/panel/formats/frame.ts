@@ -1,7 +1,7 @@
-import type { Ledger } from "../ledger.js";
-import { checkLimit } from "../limits.js";
-import type { Series } from "../panel.js";
-import type { NumberReader } from "./numbers.js";
+import type { Ledger } from "../ledger.ts";
+import { checkLimit } from "../limits.ts";
+import type { Series } from "../panel.ts";
+import type { NumberReader } from "./numbers.ts";
 
 export interface Column {
   name: string;
@@ -17,11 +17,13 @@ export class Dictionary {
   readonly labels: Label[] = [];
   private readonly codes = new Map<Label, number>();
   private last = -1;
+  readonly location: string;
+  private readonly limit: "rows" | "assets";
 
-  constructor(
-    readonly location: string,
-    private readonly limit: "rows" | "assets",
-  ) {}
+  constructor(location: string, limit: "rows" | "assets") {
+    this.location = location;
+    this.limit = limit;
+  }
 
   /** -1 for a label not yet seen. Files tend to repeat the last label or to cycle, and both skip the hashing. */
   find(label: Label): number {

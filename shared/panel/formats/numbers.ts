@@ -1,6 +1,6 @@
-import { InputError } from "../../errors.js";
-import { type Ledger, quoted } from "../ledger.js";
-import type { Column } from "./frame.js";
+import { InputError } from "../../errors.ts";
+import { type Ledger, quoted } from "../ledger.ts";
+import type { Column } from "./frame.ts";
 
 export type Mark = "." | ",";
 
@@ -38,14 +38,18 @@ export class NumberReader {
 
   /** Columns that may be notes rather than numbers. Their first refusal is kept here instead of being thrown. */
   readonly doubtful = new Map<number, InputError | undefined>();
+  private readonly location: string;
+  private readonly columns: Column[];
+  /** Whether values are in percent, in which case a percent sign changes nothing. */
+  private readonly percent: boolean;
+  private readonly ledger: Ledger;
 
-  constructor(
-    private readonly location: string,
-    private readonly columns: Column[],
-    /** Whether values are in percent, in which case a percent sign changes nothing. */
-    private readonly percent: boolean,
-    private readonly ledger: Ledger,
-  ) {}
+  constructor(location: string, columns: Column[], percent: boolean, ledger: Ledger) {
+    this.location = location;
+    this.columns = columns;
+    this.percent = percent;
+    this.ledger = ledger;
+  }
 
   /** NaN for a missing value. */
   read(cell: string, column: number, line?: number): number {

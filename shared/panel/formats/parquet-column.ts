@@ -5,15 +5,15 @@ import { convert, DEFAULT_PARSERS } from "hyparquet/src/convert.js";
 import { decompressPage, readDataPage } from "hyparquet/src/datapage.js";
 import { readVarInt } from "hyparquet/src/thrift.js";
 import type { ColumnDecoder, Encoding } from "hyparquet/src/types.js";
-import { allocateIndexes, type Indexes, indexesOf, scoped, type Vector, vectorOf } from "../../linalg/arena.js";
-import { largestCode, lookUp, unpackRuns } from "../../linalg/codes.js";
-import { filled, pick, place, support } from "../../linalg/elements.js";
-import { distinctSlices } from "../../linalg/slices.js";
-import { checkLimit } from "../limits.js";
-import { DAY } from "../panel.js";
-import { CODECS } from "./codecs.js";
-import type { Column } from "./frame.js";
-import type { Cell, Target } from "./typed-batch.js";
+import { allocateIndexes, type Indexes, indexesOf, scoped, type Vector, vectorOf } from "../../linalg/arena.ts";
+import { largestCode, lookUp, unpackRuns } from "../../linalg/codes.ts";
+import { filled, pick, place, support } from "../../linalg/elements.ts";
+import { distinctSlices } from "../../linalg/slices.ts";
+import { checkLimit } from "../limits.ts";
+import { DAY } from "../panel.ts";
+import { CODECS } from "./codecs.ts";
+import type { Column } from "./frame.ts";
+import type { Cell, Target } from "./typed-batch.ts";
 
 /** Times as milliseconds, where the library would make a `Date` of each. */
 export const PARSERS = {

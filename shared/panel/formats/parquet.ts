@@ -1,12 +1,11 @@
 import { type ColumnMetaData, type FileMetaData, parquetMetadata, parquetSchema, type SchemaTree } from "hyparquet";
-import { uncleared } from "../../bytes.js";
-import { scoped } from "../../linalg/arena.js";
-import { type InputFile, READ_BYTES } from "../files.js";
-import { checkCells } from "../limits.js";
-import { loadZstd } from "./codecs.js";
-import type { Column, Frame } from "./frame.js";
-import { decodeColumn, PARSERS } from "./parquet-column.js";
-import { selectedColumns, type TypedColumn, typedBatch } from "./typed-batch.js";
+import { uncleared } from "../../bytes.ts";
+import { scoped } from "../../linalg/arena.ts";
+import { type InputFile, READ_BYTES } from "../files.ts";
+import { checkCells } from "../limits.ts";
+import type { Column, Frame } from "./frame.ts";
+import { decodeColumn, PARSERS } from "./parquet-column.ts";
+import { selectedColumns, type TypedColumn, typedBatch } from "./typed-batch.ts";
 
 /** Enough for most footers; and about what can be fetched in the time that one more request would take. */
 const SMALL_READ = 2 ** 20;
@@ -39,7 +38,7 @@ async function findZone(metadata: FileMetaData, { element }: SchemaTree): Promis
     element.type === "INT96" || (element.logical_type?.type === "TIMESTAMP" && element.logical_type.isAdjustedToUTC);
   const schema = isUtc && metadata.key_value_metadata?.find(({ key }) => key === "ARROW:schema")?.value;
   if (!schema) return undefined;
-  const { columnsOfSchema } = await import("./arrow-ipc.js");
+  const { columnsOfSchema } = await import("./arrow-ipc.ts");
   return columnsOfSchema(Buffer.from(schema, "base64")).find(({ name }) => name === element.name)?.zone;
 }
 
@@ -86,7 +85,6 @@ export async function openParquet(file: InputFile): Promise<Frame> {
         return { meta, start, end };
       }),
     );
-    if (chunks.some(({ meta }) => meta.codec === "ZSTD")) await loadZstd();
     const fetched = fetchChunks(file, chunks);
     for (const group of groups) {
       const batch = await typedBatch(selection, columns, Number(group.num_rows), async (column, target) => {

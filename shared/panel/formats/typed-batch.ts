@@ -1,7 +1,7 @@
-import { uncleared } from "../../bytes.js";
-import { trimmed } from "../panel.js";
-import { wallClock } from "../zones.js";
-import type { Batch, Column, Selection } from "./frame.js";
+import { uncleared } from "../../bytes.ts";
+import { trimmed } from "../panel.ts";
+import { wallClock } from "../zones.ts";
+import type { Batch, Column, Selection } from "./frame.ts";
 
 /** A cell as Parquet or Arrow stores it. A time is in milliseconds since 1970. */
 export type Cell = string | number | bigint | null;

@@ -1,6 +1,6 @@
 import { bisectLeft } from "d3-array";
 import { scaleLinear, scaleLog, scaleUtc } from "d3-scale";
-import { DAY } from "../../panel/panel.js";
+import { DAY } from "../../panel/panel.ts";
 
 /** `count` evenly spaced places across a chart, some of them labelled. */
 export interface Places {

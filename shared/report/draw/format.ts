@@ -1,4 +1,4 @@
-import { grouped } from "../../text.js";
+import { grouped } from "../../text.ts";
 
 /** Writes a figure. What is not defined is a dash, never a zero. */
 export type Format = (value: number | null | undefined) => string;

@@ -1,7 +1,7 @@
 import { max } from "d3-array";
-import type { Format } from "./format.js";
-import { type Content, html } from "./markup.js";
-import { BLUE, GREY, ORANGE } from "./style.js";
+import type { Format } from "./format.ts";
+import { type Content, html } from "./markup.ts";
+import { BLUE, GREY, ORANGE } from "./style.ts";
 
 /** A column of a table: its heading, and what it shows of a row. */
 export type Field<Row> = [heading: Content, cell: (row: Row) => Content];

@@ -1,6 +1,10 @@
 /** Text that is safe to put in a page. Only `html` makes it. */
 class Markup {
-  constructor(readonly text: string) {}
+  readonly text: string;
+
+  constructor(text: string) {
+    this.text = text;
+  }
 }
 
 export type { Markup };

@@ -1,6 +1,6 @@
-import { VERSION } from "../../generated/versions.js";
-import { type Content, html, type Markup, textOf } from "./markup.js";
-import { STYLE } from "./style.js";
+import { VERSION } from "../../generated/versions.ts";
+import { type Content, html, type Markup, textOf } from "./markup.ts";
+import { STYLE } from "./style.ts";
 
 /** How many panels of a set are shown before the rest are folded away. */
 const OPEN_PANELS = 6;

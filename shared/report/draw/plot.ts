@@ -1,9 +1,9 @@
 import { range } from "d3-array";
-import { extremes, spans, thin } from "../series.js";
-import { linearAxis, logAxis, type Places } from "./axes.js";
-import { decimals } from "./format.js";
-import { type Content, html, type Markup } from "./markup.js";
-import { PALETTE } from "./style.js";
+import { extremes, spans, thin } from "../series.ts";
+import { linearAxis, logAxis, type Places } from "./axes.ts";
+import { decimals } from "./format.ts";
+import { type Content, html, type Markup } from "./markup.ts";
+import { PALETTE } from "./style.ts";
 
 // A chart's outer SVG has no view box: its text and dots are placed in percent and keep their size on any screen.
 // Only the paths, in an inner SVG, stretch.

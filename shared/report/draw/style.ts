@@ -1,4 +1,4 @@
-import { html } from "./markup.js";
+import { html } from "./markup.ts";
 
 /** Okabe and Ito's colours, which stay apart under the common kinds of colour blindness, and a grey. */
 export const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#59636e"];

@@ -1,12 +1,12 @@
 import { group, max, rollup, sum } from "d3-array";
-import { meanOf, rowsOf } from "../../columns.js";
-import { counted } from "../../text.js";
-import { crossTable } from "../cross-table.js";
-import { decimals, percents } from "../draw/format.js";
-import { type Field, grid, heatmap, label, Track } from "../draw/grid.js";
-import { type Content, html } from "../draw/markup.js";
-import { figure, folded, note, panels, type Section } from "../draw/page.js";
-import { byFold, type Run, ranksChart } from "./run.js";
+import { meanOf, rowsOf } from "../../columns.ts";
+import { counted } from "../../text.ts";
+import { crossTable } from "../cross-table.ts";
+import { decimals, percents } from "../draw/format.ts";
+import { type Field, grid, heatmap, label, Track } from "../draw/grid.ts";
+import { type Content, html } from "../draw/markup.ts";
+import { figure, folded, note, panels, type Section } from "../draw/page.ts";
+import { byFold, type Run, ranksChart } from "./run.ts";
 
 // However large the portfolios, the page stays small: the tables have the rest.
 const BARS = 10;

@@ -1,13 +1,13 @@
-import { meanOf } from "../../columns.js";
-import { flagOf } from "../../job/schema.js";
-import type { Account } from "../../panel/inputs.js";
-import { decimals, whole } from "../draw/format.js";
-import { grid } from "../draw/grid.js";
-import { type Content, html } from "../draw/markup.js";
-import { figure, note, type Section } from "../draw/page.js";
-import { lineChart } from "../draw/plot.js";
-import { extremes } from "../series.js";
-import { byFold, type Run } from "./run.js";
+import { meanOf } from "../../columns.ts";
+import { flagOf } from "../../job/schema.ts";
+import type { Account } from "../../panel/inputs.ts";
+import { decimals, whole } from "../draw/format.ts";
+import { grid } from "../draw/grid.ts";
+import { type Content, html } from "../draw/markup.ts";
+import { figure, note, type Section } from "../draw/page.ts";
+import { lineChart } from "../draw/plot.ts";
+import { extremes } from "../series.ts";
+import { byFold, type Run } from "./run.ts";
 
 const COUNTS = {
   n_assets: "In the universe",

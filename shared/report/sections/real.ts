@@ -1,8 +1,8 @@
-import { categories } from "../draw/axes.js";
-import { figure, note, panels, type Section } from "../draw/page.js";
-import { type Key, legend, lineChart, stripChart } from "../draw/plot.js";
-import { BLUE, GREY, ORANGE } from "../draw/style.js";
-import { byFold, type Run } from "./run.js";
+import { categories } from "../draw/axes.ts";
+import { figure, note, panels, type Section } from "../draw/page.ts";
+import { type Key, legend, lineChart, stripChart } from "../draw/plot.ts";
+import { BLUE, GREY, ORANGE } from "../draw/style.ts";
+import { byFold, type Run } from "./run.ts";
 
 const LINES: (Key & { column: string })[] = [
   { column: "variance", name: "variance", colour: BLUE },

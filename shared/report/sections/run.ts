@@ -1,11 +1,11 @@
-import type { Columns } from "../../columns.js";
-import type { JobInput } from "../../job/schema.js";
-import type { Timeline } from "../draw/axes.js";
-import type { Content } from "../draw/markup.js";
-import { lineChart } from "../draw/plot.js";
-import type { Estimate } from "../estimates.js";
-import type { History } from "../history.js";
-import type { Summary } from "../summary.js";
+import type { Columns } from "../../columns.ts";
+import type { JobInput } from "../../job/schema.ts";
+import type { Timeline } from "../draw/axes.ts";
+import type { Content } from "../draw/markup.ts";
+import { lineChart } from "../draw/plot.ts";
+import type { Estimate } from "../estimates.ts";
+import type { History } from "../history.ts";
+import type { Summary } from "../summary.ts";
 
 /** What the sections of a run's report are drawn from. */
 export interface Run {

@@ -1,9 +1,9 @@
 import { deviation, group, max, mean, min } from "d3-array";
-import { type Columns, rowsOf } from "../../columns.js";
-import { decimals, type Format, percents } from "../draw/format.js";
-import { type Field, grid } from "../draw/grid.js";
-import { type Content, html } from "../draw/markup.js";
-import { figure } from "../draw/page.js";
+import { type Columns, rowsOf } from "../../columns.ts";
+import { decimals, type Format, percents } from "../draw/format.ts";
+import { type Field, grid } from "../draw/grid.ts";
+import { type Content, html } from "../draw/markup.ts";
+import { figure } from "../draw/page.ts";
 
 interface SeedRow {
   seed: number;

@@ -1,16 +1,16 @@
-import { type Columns, rowsOf } from "../../columns.js";
-import { isMonthly, spacingOf } from "../../panel/calendar.js";
-import { counted } from "../../text.js";
-import { categories, timeline } from "../draw/axes.js";
-import { basisPoints, decimals, percents, whole } from "../draw/format.js";
-import { type Field, grid, heatmap, label, Track } from "../draw/grid.js";
-import { type Content, html } from "../draw/markup.js";
-import { figure, folded, note, panels } from "../draw/page.js";
-import { lineChart } from "../draw/plot.js";
-import { type Estimate, featuredSignals } from "../estimates.js";
-import { pValue } from "../findings.js";
-import type { History } from "../history.js";
-import { cumulative, extremes, monthlyMeans, rollingMean } from "../series.js";
+import { type Columns, rowsOf } from "../../columns.ts";
+import { isMonthly, spacingOf } from "../../panel/calendar.ts";
+import { counted } from "../../text.ts";
+import { categories, timeline } from "../draw/axes.ts";
+import { basisPoints, decimals, percents, whole } from "../draw/format.ts";
+import { type Field, grid, heatmap, label, Track } from "../draw/grid.ts";
+import { type Content, html } from "../draw/markup.ts";
+import { figure, folded, note, panels } from "../draw/page.ts";
+import { lineChart } from "../draw/plot.ts";
+import { type Estimate, featuredSignals } from "../estimates.ts";
+import { pValue } from "../findings.ts";
+import type { History } from "../history.ts";
+import { cumulative, extremes, monthlyMeans, rollingMean } from "../series.ts";
 
 /** As many lines as can be told apart. */
 const MOST_SIGNALS = 6;

@@ -1,13 +1,13 @@
-import { rowsOf } from "../../columns.js";
-import { formatTime } from "../../panel/panel.js";
-import { counted } from "../../text.js";
-import { crossTable } from "../cross-table.js";
-import { decimals, whole } from "../draw/format.js";
-import { grid, heatmap } from "../draw/grid.js";
-import type { Content } from "../draw/markup.js";
-import { figure, note, type Section } from "../draw/page.js";
-import { extremes } from "../series.js";
-import { byFold, type Run, ranksChart } from "./run.js";
+import { rowsOf } from "../../columns.ts";
+import { formatTime } from "../../panel/panel.ts";
+import { counted } from "../../text.ts";
+import { crossTable } from "../cross-table.ts";
+import { decimals, whole } from "../draw/format.ts";
+import { grid, heatmap } from "../draw/grid.ts";
+import type { Content } from "../draw/markup.ts";
+import { figure, note, type Section } from "../draw/page.ts";
+import { extremes } from "../series.ts";
+import { byFold, type Run, ranksChart } from "./run.ts";
 
 /** Under this alignment, most of a component's squared loadings lie outside what it was before. */
 const SAME_IDENTITY = Math.SQRT1_2;

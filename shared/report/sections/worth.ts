@@ -1,16 +1,16 @@
-import { rowsOf } from "../../columns.js";
-import { counted } from "../../text.js";
-import { timeline } from "../draw/axes.js";
-import { basisPoints, decimals, percents, whole } from "../draw/format.js";
-import { type Field, grid, Track } from "../draw/grid.js";
-import type { Content } from "../draw/markup.js";
-import { figure, note, panels, type Section } from "../draw/page.js";
-import { legend, lineChart } from "../draw/plot.js";
-import { cumulative } from "../series.js";
-import type { ComponentSummary } from "../summary.js";
-import type { Run } from "./run.js";
-import { seedFigure } from "./seeds.js";
-import { estimateFields, signalFigures } from "./signals.js";
+import { rowsOf } from "../../columns.ts";
+import { counted } from "../../text.ts";
+import { timeline } from "../draw/axes.ts";
+import { basisPoints, decimals, percents, whole } from "../draw/format.ts";
+import { type Field, grid, Track } from "../draw/grid.ts";
+import type { Content } from "../draw/markup.ts";
+import { figure, note, panels, type Section } from "../draw/page.ts";
+import { legend, lineChart } from "../draw/plot.ts";
+import { cumulative } from "../series.ts";
+import type { ComponentSummary } from "../summary.ts";
+import type { Run } from "./run.ts";
+import { seedFigure } from "./seeds.ts";
+import { estimateFields, signalFigures } from "./signals.ts";
 
 interface PricingRow {
   factor_set: string;
