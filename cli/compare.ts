@@ -9,21 +9,28 @@ import { describeAccount } from "./print-run.ts";
 
 const asPercent = (value: number | null, digits: number): string => (value === null ? "-" : percent(value, digits));
 
+/** `0.52 (0.033)`: for a year, and for one period. */
+const both = (annual: string, periodic: string): string => (annual === "-" ? "-" : `${annual} (${periodic})`);
+
 const FIGURES: [heading: string, cell: (row: ComparisonRow) => string][] = [
-  ["Sharpe", (row) => fixed(row.sharpe, 3)],
-  ["RMS alpha", (row) => asPercent(row.rmsAlpha, 3)],
-  ["Idio variance", (row) => row.idioVariance?.toExponential(2) ?? "-"],
-  ["Correlation", (row) => fixed(row.correlation, 3)],
-  ["Squared", (row) => fixed(row.squared, 3)],
+  ["Left-out R2", (row) => asPercent(row.leftOutRSquared, 1)],
   ["Total R2", (row) => asPercent(row.totalRSquared, 1)],
   ["Predictive R2", (row) => asPercent(row.predictiveRSquared, 2)],
+  ["Sharpe", (row) => both(fixed(row.annualSharpe, 2), fixed(row.sharpe, 3))],
+  ["RMS alpha", (row) => both(asPercent(row.annualRmsAlpha, 1), asPercent(row.rmsAlpha, 3))],
+  [
+    "Idio volatility",
+    (row) => both(asPercent(row.annualIdioVolatility, 1), percent(Math.sqrt(row.idioVariance ?? 0), 2)),
+  ],
+  ["Correlation", (row) => fixed(row.correlation, 3)],
+  ["Squared", (row) => fixed(row.squared, 3)],
   ["Kept", (row) => (row.kept === null || Math.abs(row.kept - row.factors) < 1e-9 ? "-" : fixed(row.kept, 1))],
 ];
 
-function describe({ account, rows, window, out }: Comparison): string {
+function describe({ account, rows, window, rowName, out }: Comparison): string {
   const titles = {
     in: "In sample: one fit on the whole panel, scored on itself. It has seen the future.",
-    out: `Out of sample: refitted on each window of ${window} rows, scored on the rows after it.`,
+    out: `Out of sample: refitted on each window of ${window} ${rowName}s, scored on the ${rowName}s after it.`,
   };
   const tables = Object.entries(titles).flatMap(([sample, title]) => {
     const shown = rows.filter((row) => row.sample === sample);
@@ -38,7 +45,8 @@ function describe({ account, rows, window, out }: Comparison): string {
       : [];
   });
   const key =
-    "Figures are for one period, not annualized. Correlation is the mean generalized correlation of the proximate factors " +
+    `Figures are for a year, and in brackets for one ${rowName}. In left-out R2 no asset helps to fit itself, so noise scores about 0 or less. ` +
+    "Correlation is the mean generalized correlation of the proximate factors " +
     "with their factors, as a cosine; Squared is the mean of the squares. A dash has no meaning for that set.";
   return [...describeAccount(account), ...tables, "", paragraph(key), `Each fit is a run under ${out}/.`].join("\n");
 }

@@ -24,10 +24,10 @@ async function showPlan(panel: string | undefined, flags: { json?: boolean }): P
   const cloud = estimate(plan);
   if (flags.json) return printJson({ panel: plan.panel, folds, tasks, projection, cloud, ...plan.account });
 
-  const { rows, assets, first, last } = plan.panel;
+  const { rows, assets, first, last, rowName } = plan.panel;
   const { lambda, stepFunctions, s3 } = cloud.costs;
   const lines = {
-    Panel: `${counted(rows, "row")} by ${counted(assets, "asset")}, ${first} to ${last}`,
+    Panel: `${counted(rows, rowName)} by ${counted(assets, "asset")}, ${first} to ${last}`,
     Folds: `${grouped(folds)}, from ${plan.tasks[0].from} to ${plan.tasks.at(-1)?.to}`,
     Tasks: `${total} of up to ${counted(tasks.foldsPerTask, "fold")}: ${tasks.stored} stored in ${job.out}, ${toFit} to fit`,
     Memory: `about ${megabytes(projection.taskBytes)} a task`,

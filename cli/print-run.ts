@@ -37,7 +37,7 @@ function describeRun({ out, manifest, latestRunId }: RunResult): string {
   const lines = [
     ...describeAccount(manifest),
     paragraph(
-      `${counted(panel.rows, "row")} by ${counted(panel.assets, "asset")}, ${panel.first} to ${panel.last}`,
+      `${counted(panel.rows, panel.rowName)} by ${counted(panel.assets, "asset")}, ${panel.first} to ${panel.last}`,
       lead("Panel"),
     ),
     paragraph(`${job.method}: ${walk}; ${assets} assets a fold`, lead("Fitted")),

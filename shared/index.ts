@@ -1,9 +1,10 @@
 export { ConvergenceError, FactorfoldError, InputError, StorageError } from "./errors.ts";
-export { type IcStatistics, icStatistics } from "./evaluate/ic-statistics.ts";
+export type { IcStatistics } from "./evaluate/ic-statistics.ts";
 export { type BoundOptions, type BoundRow, proximateBound } from "./evaluate/proximate-bound.ts";
 export type { JobInput as Job } from "./job/schema.ts";
 export {
   generalizedCorrelations,
+  icStatistics,
   informationCoefficient,
   noiseBound,
   proximateFactors,

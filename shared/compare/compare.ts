@@ -4,6 +4,8 @@ import type { Job, JobInput } from "../job/schema.ts";
 import { withLocalExecutor } from "../local/run.ts";
 import { type RunOptions, runRounds } from "../local/run-rounds.ts";
 import { MODELS } from "../models/index.ts";
+import type { RowName } from "../panel/calendar.ts";
+import { rowNameOf } from "../panel/calendar.ts";
 import type { Account } from "../panel/inputs.ts";
 import { loadInputs } from "../panel/load-inputs.ts";
 import { readRows } from "../results/stored-result.ts";
@@ -33,9 +35,14 @@ export interface ComparisonRow {
   sharpe: number | null;
   rmsAlpha: number | null;
   idioVariance: number | null;
+  annualSharpe: number | null;
+  annualRmsAlpha: number | null;
+  annualIdioVolatility: number | null;
   /** The mean generalized correlation of a proximate set with its factors, and the mean of their squares. */
   correlation: number | null;
   squared: number | null;
+  /** No asset helps to fit itself. */
+  leftOutRSquared: number | null;
   totalRSquared: number | null;
   predictiveRSquared: number | null;
   /** The mean number of components that a fold kept. */
@@ -47,6 +54,8 @@ export interface Comparison {
   out: string;
   account: Account;
   window: number | "all";
+  /** What one period is. */
+  rowName: RowName;
   rows: ComparisonRow[];
 }
 
@@ -92,6 +101,9 @@ interface PricingRow {
   sharpe: number | null;
   rms_alpha: number | null;
   idio_variance: number | null;
+  annual_sharpe: number | null;
+  annual_rms_alpha: number | null;
+  annual_idio_volatility: number | null;
 }
 
 async function rowsOfRun(
@@ -117,8 +129,12 @@ async function rowsOfRun(
       sharpe: priced?.sharpe ?? null,
       rmsAlpha: priced?.rms_alpha ?? null,
       idioVariance: priced?.idio_variance ?? null,
+      annualSharpe: priced?.annual_sharpe ?? null,
+      annualRmsAlpha: priced?.annual_rms_alpha ?? null,
+      annualIdioVolatility: priced?.annual_idio_volatility ?? null,
       correlation: only("proximate", proximate?.correlation),
       squared: only("proximate", proximate?.squared),
+      leftOutRSquared: only("factors", rSquared?.totalLeftOut),
       totalRSquared: only("factors", rSquared?.total),
       predictiveRSquared: only("factors", rSquared?.predictive),
       kept: only("factors", job.factors * meanOf(components.map(({ kept }) => kept))),
@@ -147,6 +163,7 @@ export async function compare(options: CompareOptions, { signal, onProgress }: R
     out: options.out ?? "factorfold-compare",
     account: inputs.account,
     window: jobs.at(-1)?.job.window ?? "all",
+    rowName: rowNameOf(inputs.panel.times),
     rows: ordered,
   };
 }

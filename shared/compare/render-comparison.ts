@@ -20,9 +20,18 @@ interface Figure {
 const PERCENT = { unit: "%", times: 100 };
 
 const FIGURES: Figure[] = [
-  { key: "sharpe", name: "Sharpe ratio", format: decimals(3), axis: { unit: "per row, not annualized", times: 1 } },
-  { key: "rmsAlpha", name: "RMS alpha, bp", format: basisPoints, axis: { unit: "bp per row", times: 1e4 } },
-  { key: "idioVariance", name: "Residual variance, %²", format: decimals(3, 1e4), axis: { unit: "%²", times: 1e4 } },
+  { key: "leftOutRSquared", name: "Left-out R²", format: percents(1), axis: PERCENT },
+  { key: "annualSharpe", name: "Sharpe ratio", format: decimals(2), axis: { unit: "a year", times: 1 } },
+  { key: "sharpe", name: "one period", format: decimals(3) },
+  { key: "annualRmsAlpha", name: "RMS alpha", format: percents(1), axis: { unit: "% a year", times: 100 } },
+  { key: "rmsAlpha", name: "one period, bp", format: basisPoints },
+  {
+    key: "annualIdioVolatility",
+    name: "Residual volatility",
+    format: percents(1),
+    axis: { unit: "% a year", times: 100 },
+  },
+  { key: "idioVariance", name: "one period", format: (variance) => percents(2)(Math.sqrt(variance ?? NaN)) },
   { key: "totalRSquared", name: "Total R²", format: percents(1), axis: PERCENT },
   { key: "predictiveRSquared", name: "Predictive R²", format: percents(2), axis: PERCENT },
   {
@@ -83,20 +92,21 @@ function findingsOf(rows: ComparisonRow[]): string[] {
       : [];
   };
   return [
-    ...best("sharpe", "highest Sharpe ratio", (value) => `${decimals(3)(value)} a row`),
-    ...best("rmsAlpha", "lowest pricing error", (value) => `${basisPoints(value)} bp`, -1),
-    ...best("totalRSquared", "highest total R-squared", percents(1)),
+    ...best("leftOutRSquared", "highest left-out R-squared", percents(1)),
+    ...best("annualSharpe", "highest Sharpe ratio", (value) => `${decimals(2)(value)} a year`),
+    ...best("annualRmsAlpha", "lowest pricing error", (value) => `${percents(1)(value)} a year`, -1),
     "The best of several is picked in hindsight, and no difference here has been tested for significance.",
   ];
 }
 
-export function renderComparison({ rows, window, account }: Comparison, options: CompareOptions): string {
+export function renderComparison({ rows, window, rowName, account }: Comparison, options: CompareOptions): string {
   const names = [...new Set(rows.map(nameOf))];
   const section = (sample: ComparisonRow["sample"], title: string, how: string): Section => {
     const own = rows.filter((row) => row.sample === sample);
-    const better = "A higher Sharpe ratio and R-squared are better, as are a lower alpha and residual variance.";
+    const better = "A higher Sharpe ratio and R-squared are better, as are a lower alpha and residual volatility.";
     const key =
-      "Figures are for one row. Correlations are the mean generalized ones of proximate with full factors. A dash has no meaning for that set.";
+      `Figures are for a year, or for one period, which is a ${rowName}. In left-out R² no asset helps to fit itself. ` +
+      "Correlations are the mean generalized ones of proximate with full factors. A dash has no meaning for that set.";
     const figures = [
       figure("By number of factors", better, charts(own, names), "wide"),
       figure("Every factor set", key, table(own), "wide"),
@@ -110,7 +120,11 @@ export function renderComparison({ rows, window, account }: Comparison, options:
     findings: findingsOf(rows),
     warnings: account.warnings,
     sections: [
-      section("out", "Out of sample", `Refitted on each window of ${window} rows, and scored on the rows after it.`),
+      section(
+        "out",
+        "Out of sample",
+        `Refitted on each window of ${window} ${rowName}s, and scored on the ${rowName}s after it.`,
+      ),
       section("in", "In sample", "One fit on the whole panel, scored on itself. It has seen the future."),
       { title: "What went in?", figures: accountFigures(account, options) },
     ],

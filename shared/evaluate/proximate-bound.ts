@@ -99,12 +99,14 @@ function simulateTotals({ assets, strengths, sizes, rows = 500 }: BoundOptions, 
 }
 
 function check({ assets, strengths, threshold, sizes, simulate, rows = 500 }: BoundOptions): void {
-  const count = strengths.length;
   const demand = (holds: boolean, message: string): void => {
     if (!holds) throw new InputError(message);
   };
+  for (const [name, list] of Object.entries({ strengths, sizes }))
+    demand(Array.isArray(list) && list.length > 0, `${name} must be a list of at least one number.`);
+  const count = strengths.length;
   demand(
-    count > 0 && strengths.every((value) => value > 0 && value < Infinity),
+    strengths.every((value) => value > 0 && value < Infinity),
     "Give one positive strength for each factor.",
   );
   demand(
@@ -133,7 +135,7 @@ function check({ assets, strengths, threshold, sizes, simulate, rows = 500 }: Bo
  * cautious one, evaluated by seeded simulation.
  */
 export function proximateBound(options: BoundOptions): BoundRow[] {
-  check(options);
+  check({ ...options });
   const { assets, strengths, threshold, sizes, simulate = 0, seed = 1 } = options;
   const random = new Random(seed);
   const bounds =

@@ -43,6 +43,9 @@ export const jobSchema = z.strictObject({
   from: date.optional().describe("The first date to use"),
   to: date.optional().describe("The last date to use"),
   riskFree: location.optional().describe("A risk-free rate, subtracted from every return"),
+  riskFreeUnit: choice("decimal", "percent")
+    .optional()
+    .describe("The unit of that rate (default: what its values show)"),
 
   window: z
     .union([whole(3, 1_000_000, ", or all"), z.literal("all")], WINDOW)
@@ -61,7 +64,11 @@ export const jobSchema = z.strictObject({
   minCoverage: between(0.01, 1).default(0.9).describe("The share of the window that an asset must have"),
 
   caps: location.optional().describe("Market caps by date and asset, at any frequency"),
-  weighting: choice("cap", "equal").optional().describe("How assets count in the fit (default: cap, given caps)"),
+  weighting: choice("cap", "value", "equal")
+    .optional()
+    .describe(
+      "An asset counts by the square root of its cap (cap), by its cap (value), or as much as any other (default: cap, given caps)",
+    ),
   sizeFloor: percentage("a percentile such as 20%").optional().describe("Drop assets under this percentile of caps"),
   breakpointAssets: location.optional().describe("The assets that set the size floor"),
 
@@ -78,7 +85,9 @@ export const jobSchema = z.strictObject({
   reference: location.optional().describe("Returns of known factors to compare with"),
 
   characteristics: location.optional().describe("A long file of characteristics (default: made from past returns)"),
-  characteristicsLag: whole(0, 3660).default(0).describe("Calendar days until a characteristic is known"),
+  characteristicsLag: whole(0, 3660)
+    .optional()
+    .describe("Calendar days until a characteristic is known (default: 0; needed for quarterly ones)"),
   seeds: whole(1, 100).default(10).describe("Networks trained in each fold"),
   hidden: list(whole(1, 512), 4, "32,16").default([32]).describe("The widths of the network's hidden layers"),
 
@@ -86,7 +95,7 @@ export const jobSchema = z.strictObject({
   driftLag: whole(1, 2520).default(63).describe("Rows back to the fold that stability is measured against"),
   tables: list(text("a table's name"), 100, "factors,ic")
     .optional()
-    .describe("What to write (default: all but predictions and residuals)"),
+    .describe("What to write; +residuals adds to the default (default: all but predictions and residuals)"),
   report: flag.optional().describe("Write report.html (default: yes, unless tables is given without report)"),
 
   workers: whole(1, 1024).optional().describe("Local threads (default: all cores)"),

@@ -1,5 +1,8 @@
+import { inspect } from "node:util";
 import { InputError } from "../errors.ts";
 import { correlationsBetween } from "../evaluate/generalized-correlations.ts";
+import type { IcStatistics } from "../evaluate/ic-statistics.ts";
+import { icStatistics as statisticsOf } from "../evaluate/ic-statistics.ts";
 import { spearman } from "../evaluate/rank-correlation.ts";
 import { jobSchema } from "../job/schema.ts";
 import { allocate, scoped, type Vector, vectorOf, zeros } from "../linalg/arena.ts";
@@ -10,20 +13,34 @@ import { byMagnitude, proximateSize, sparsify } from "../models/sparsify.ts";
 /** One array for each column. */
 type Vectors = readonly ArrayLike<number>[];
 
-function denseOf(vectors: Vectors, name: string, length = vectors[0]?.length): Dense {
-  if (!length) throw new InputError(`${name} is empty. Give at least one array of numbers.`);
+/** Refuses what is not an array of numbers. With `gaps`, NaN and null may stand for missing ones. */
+function checkArray(values: unknown, name: string, gaps = false): asserts values is ArrayLike<number | null> {
+  if (typeof values !== "object" || !Number.isInteger((values as ArrayLike<unknown> | null)?.length))
+    throw new InputError(`${name} is not an array. Give an array of numbers.`);
+  const items = Array.from(values as ArrayLike<unknown>);
+  const wrong = items.findIndex((value) => !(Number.isFinite(value) || (gaps && Number.isNaN(value ?? NaN))));
+  if (wrong >= 0) {
+    const allowed = gaps ? "finite numbers, with NaN or null for a missing one" : "finite numbers only";
+    throw new InputError(`${name}[${wrong}] is ${inspect(items[wrong], { depth: 0 })}. Give ${allowed}.`);
+  }
+}
+
+function denseOf(vectors: Vectors, name: string, expected?: number): Dense {
+  if (!Array.isArray(vectors)) throw new InputError(`${name} is not an array. Give an array of arrays of numbers.`);
+  for (const [k, values] of vectors.entries()) checkArray(values, `${name}[${k}]`);
+  const length = expected ?? vectors[0]?.length;
+  if (!vectors[0]?.length) throw new InputError(`${name} is empty. Give at least one array of numbers.`);
   const dense = new Dense(vectors.length, length);
   vectors.forEach((values, k) => {
     if (values.length !== length)
       throw new InputError(`${name}[${k}] has ${values.length} values, not ${length}. Give arrays of one length.`);
-    const wrong = Array.prototype.findIndex.call(values, (value) => !Number.isFinite(value));
-    if (wrong >= 0) throw new InputError(`${name}[${k}][${wrong}] is ${values[wrong]}. Give finite numbers only.`);
     dense.row(k).set(values);
   });
   return dense;
 }
 
 function variancesOf(values: ArrayLike<number>, name: string): Vector {
+  checkArray(values, name);
   const variances = vectorOf(values);
   if (variances.every((value) => value >= 0 && value < Infinity) && variances.some((value) => value > 0))
     return variances;
@@ -83,9 +100,11 @@ export function informationCoefficient(
   predictions: ArrayLike<number | null>,
   forwardReturns: ArrayLike<number | null>,
 ): { count: number; ic: number } {
+  checkArray(predictions, "predictions", true);
+  checkArray(forwardReturns, "forwardReturns", true);
   if (predictions.length !== forwardReturns.length) {
     throw new InputError(
-      `There are ${predictions.length} predictions and ${forwardReturns.length} returns. Give one of each for every asset.`,
+      `predictions has ${predictions.length} values and forwardReturns ${forwardReturns.length}. Give one of each for every asset.`,
     );
   }
   const withGaps = (values: ArrayLike<number | null>): Vector => {
@@ -94,4 +113,15 @@ export function informationCoefficient(
     return vector;
   };
   return scoped(() => spearman(withGaps(predictions), withGaps(forwardReturns)));
+}
+
+/** The figures of `ic_summary` for a series of ICs, where NaN and null are missing. `horizon` is the periods that each spans. */
+export function icStatistics(series: ArrayLike<number | null>, horizon: number): IcStatistics {
+  checkArray(series, "series", true);
+  if (!(Number.isInteger(horizon) && horizon >= 1))
+    throw new InputError(`horizon must be a whole number from 1, not ${inspect(horizon)}.`);
+  return statisticsOf(
+    Array.from(series, (value) => value ?? NaN),
+    horizon,
+  );
 }

@@ -1,4 +1,5 @@
 import type { Table } from "apache-arrow";
+import { InputError } from "../errors.ts";
 import type { JobInput } from "../job/schema.ts";
 import { withLocalExecutor } from "../local/run.ts";
 import { type RunOptions, runRounds } from "../local/run-rounds.ts";
@@ -25,7 +26,9 @@ export function walkForward(
   { onProgress, signal, ...options }: WalkForwardOptions = {},
 ): Promise<WalkForwardResult> {
   return withLocalExecutor(options.workers, signal, async (executor) => {
-    const report = options.report ?? options.tables?.includes("report") ?? false;
+    if (!Array.isArray(panel?.batches))
+      throw new InputError("panel is not an Arrow table. Make one with tableFromArrays or tableFromIPC.");
+    const report = options.report ?? /\breport\b/.test(`${options.tables}`);
     const job = parseJob({ ...options, report, panel: "The Arrow table", out: "memory" });
     const store = new MemoryStore();
     const { manifest } = await runRounds(

@@ -15,15 +15,18 @@ export interface Scores {
   /** One for each kept component. */
   score: ArrayLike<number>;
   factorReturn: ArrayLike<number>;
+  /** The share of its portfolio's gross weight that has a value on the row. */
+  coverage: ArrayLike<number>;
 }
 
 /** The same row's returns as the model explains them, one for each asset of the universe. */
 export interface Explanation {
-  /** Exposures times that row's factors. */
-  fitted: Vector;
+  /** The return less exposures times that row's factors: what a hedged position earns. NaN in a gap. */
+  residual: Vector;
+  /** The weight of the asset's own return in that fit. */
+  leverage(): Vector;
   /** Exposures times the factor premia, both known before the row. */
   predicted: Vector;
-  residual: Vector;
 }
 
 /** A model fitted on one fold. Rows are those of the block, and a call may use no row after the one that it is given. */

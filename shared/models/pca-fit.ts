@@ -8,6 +8,7 @@ import type { Block } from "./block.ts";
 import type { Explanation, Fit, Scores, Signal } from "./model.ts";
 import { Portfolios } from "./portfolios.ts";
 import { type Proximate, proximateFactors } from "./proximate.ts";
+import { along, fitCrossSection, leverageOf } from "./regression.ts";
 import { NEGLIGIBLE, robustTests } from "./robust-mask.ts";
 import type { ScaledWindow } from "./scaled-window.ts";
 import { MOMENTUM_ROWS, REVERSAL_ROWS, trailingSum } from "./signals.ts";
@@ -95,15 +96,19 @@ export class PcaFit implements Fit {
     return {
       score: portfolios.loadings.project(this.standardized(row)),
       factorReturn: portfolios.returns(this.held(row)),
+      coverage: portfolios.coverage(returnsAt(this.parts.block, this.parts.universe.assets, row)),
     };
   }
 
   explain(row: number): Explanation {
-    const z = this.standardized(row);
-    const predicted = this.premia()[0].values;
-    const surprise = this.common(z);
-    const residual = addScaled(multiply(z, this.inverseMultiplier()), -1, surprise);
-    return { fitted: addScaled(surprise, 1, predicted), predicted, residual };
+    const { block, universe, multiplier } = this.parts;
+    const { loadings } = this.factors;
+    const returns = returnsAt(block, universe.assets, row);
+    // Without gaps, the loadings are orthonormal as they are.
+    const basis = Number.isNaN(sum(returns)) ? fitCrossSection(loadings, returns).basis : loadings;
+    const fitted = multiply(along(basis, multiply(returns, multiplier)), this.inverseMultiplier());
+    const residual = addScaled(returns, -1, fitted);
+    return { residual, leverage: () => leverageOf(basis), predicted: this.premia()[0].values };
   }
 
   signals(row: number): (Signal | undefined)[] {

@@ -20,9 +20,10 @@ const ROUGH_ASSETS = 160;
 
 function multipliers(block: Block, job: Job, end: number, { assets, sd }: Universe): Vector {
   const multiplier = job.scale === "correlation" ? reciprocal(sd) : filled(assets.length, 1);
-  if (!block.caps || job.weighting !== "cap") return multiplier;
-  const roots = squareRoot(pick(block.caps[end], assets));
-  return multiply(multiplier, squareRoot(scale(1 / average(roots), roots)));
+  if (!block.caps || job.weighting === "equal") return multiplier;
+  const caps = pick(block.caps[end], assets);
+  const sizes = job.weighting === "cap" ? squareRoot(caps) : caps;
+  return multiply(multiplier, squareRoot(scale(1 / average(sizes), sizes)));
 }
 
 /** The last fold's eigenpairs, held by column of the block so that they survive a change of universe. */

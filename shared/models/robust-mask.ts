@@ -16,8 +16,9 @@ const PRIOR_ASSETS = 4;
 /** A component with more of its variance in one row is that row, and not a factor. */
 const WILD_SHARE = 0.5;
 
-/** Single precision is trusted while this share of the variance is left, and a variance is this far from its bound. */
-const ROUGH_LEFT = 0.05;
+/** Single precision is trusted while no row starts at so many times what an average one has left, */
+const ROUGH_CANCELLATION = 100;
+/** and while a variance is this far from its bound. */
 const ROUGH_MARGIN = 1e-5;
 
 /** The test of one component against the noise that the components before it leave. */
@@ -81,13 +82,14 @@ function testInOrder(parts: Decomposition, variance: number[], scores: Dense, sq
   /** The part of the scaled means that lies outside the components so far. */
   const driftLeft = scale(1, drift);
   const total = sum(byAsset.squares);
+  const largestRow = squares[placeOfLargest(squares)];
   const tests: RobustTest[] = [];
   for (let k = 0, left = total; k < count && left > NEGLIGIBLE * total; left -= (rows - 1) * variance[k++]) {
     const assetVariances = inflated(byAsset.squares, byAsset.leverage, 1 / (rows - k));
     const rowVariances = inflated(byRow.squares, byRow.leverage, 1);
     addScaled(rowVariances, 1, filled(rows, (average(rowVariances) * PRIOR_ASSETS) / (assets - k)));
     const test = compare(variance[k], assetVariances, rowVariances);
-    test.isDelicate ||= left < ROUGH_LEFT * total;
+    test.isDelicate ||= rows * largestRow > ROUGH_CANCELLATION * left;
     tests.push(test);
     if (k === count - 1) break;
 

@@ -23,6 +23,8 @@ export interface Universe {
   sd: Vector;
   /** A count for each of `EXCLUSIONS`. */
   excluded: number[];
+  /** The assets with a value in the window, and then those that are left after each of `EXCLUSIONS`. */
+  stages: Indexes[];
   /** The sums behind `mean` and `sd`. */
   moments: RollingMoments;
 }
@@ -64,6 +66,7 @@ export class UniverseTracker {
       mean: addScaled(pick(moments.shift, assets), 1, pick(moments.offset, assets)),
       sd: pick(sd, assets),
       excluded: EXCLUSIONS.map((_, stage) => stages[stage].length - stages[stage + 1].length),
+      stages,
       moments,
     };
   }

@@ -28,3 +28,21 @@ export function describeSpacing(spacing: number): string {
   const count = Math.round(spacing / length);
   return count === 1 ? `a row each ${unit}` : `a row every ${count} ${unit}s`;
 }
+
+/** As the dates show it; NaN for a lone row. */
+export const rowsPerYear = (times: Float64Array): number =>
+  ((times.length - 1) * 365.25 * DAY) / (times[times.length - 1] - times[0]);
+
+/** The least and most days from one row to the next. Days allow for a weekend with a holiday on each side. */
+const PERIODS = { day: [0.75, 5], week: [5, 9], month: [25, 35], quarter: [85, 96], year: [358, 372] };
+
+export type RowName = keyof typeof PERIODS | "row";
+
+/** What one row is, if nine gaps in ten prove it. */
+export function rowNameOf(times: Float64Array): RowName {
+  const days = times.slice(1).map((time, row) => (time - times[row]) / DAY);
+  const fits = ([least, most]: number[]): boolean =>
+    days.filter((gap) => gap >= least && gap <= most).length > 0.9 * days.length;
+  const name = (Object.entries(PERIODS).find(([, range]) => fits(range))?.[0] ?? "row") as RowName;
+  return name === "day" && spacingOf(times) > 1.25 * DAY ? "row" : name;
+}

@@ -62,6 +62,8 @@ export interface Account {
 export interface Inputs {
   /** Final simple returns: cut to `from` and `to`, without stray rows or empty assets, less the risk-free rate. */
   panel: Panel;
+  /** The assets of the file that have no return. */
+  emptyAssets?: string[];
   caps?: Caps;
   /** Raw values, with the reporting lag already applied to `ofRow`. */
   characteristics?: Characteristics;
@@ -85,6 +87,7 @@ export interface InputOptions {
   from?: string;
   to?: string;
   riskFree?: string;
+  riskFreeUnit?: "decimal" | "percent";
   caps?: string;
   breakpointAssets?: string;
   reference?: string;

@@ -4,13 +4,23 @@ import { type Place, stemOf } from "./files.ts";
 import type { Column } from "./formats/frame.ts";
 import type { InputOptions } from "./inputs.ts";
 import { quoted } from "./ledger.ts";
-import { ASSET_NAMES, BAR_NAMES, DATE_NAMES, isUnnamed, LOOSE_ASSET_NAMES, plainName, VALUE_NAMES } from "./names.ts";
+import {
+  ASSET_NAMES,
+  BAR_NAMES,
+  DATE_NAMES,
+  isUnnamed,
+  LOOSE_ASSET_NAMES,
+  plainName,
+  SPLIT_NAMES,
+  VALUE_NAMES,
+} from "./names.ts";
 
 export interface Layout {
   date: Origin;
   /** Absent in a wide file, where each value column is an asset. */
   asset?: Origin;
-  values: { index: number; field: string; asset?: string }[];
+  /** A column with a `role` stands beside the values, and is evidence about them. */
+  values: { index: number; field: string; asset?: string; role?: string }[];
   unused: string[];
   shape: "wide" | "long" | "per-asset";
   /** `dates in "date", assets in "ticker", values in "ret"`. */
@@ -86,6 +96,16 @@ function findValue(choose: Chooser, among: Origin[], { holds, valueColumn }: Wan
   );
 }
 
+/** The columns that show the splits of a price, unless its name says that it is adjusted. */
+function splitEvidence(price: Origin, among: Origin[]): Layout["values"] {
+  if (VALUE_NAMES.prices[0].includes(price.plain)) return [];
+  const others = among.filter((column) => column !== price && isNumeric(column));
+  return Object.entries(SPLIT_NAMES).flatMap(([role, names]) => {
+    const [found] = names.flatMap((tier) => others.filter(({ plain }) => tier.includes(plain)));
+    return found ? [{ index: found.index as number, field: found.name, role }] : [];
+  });
+}
+
 /** pandas names the columns of a two-level header like `('Close', 'AAPL')`, with the levels in either order. */
 const STACKED = /^\(['"](.*)['"], ['"]?(.*?)['"]?\)$/;
 
@@ -159,6 +179,7 @@ export function findLayout(columns: Column[], file: Place, wanted: Wanted, dates
     const chosen = wanted.holds === "fields" ? among.filter(isNumeric) : [findValue(choose, among, wanted)];
     values = chosen.map(({ index, name }) => ({ index: index as number, field: name }));
     phrase = `assets in ${describe(asset)}, values in ${quoted(...chosen.map(({ name }) => name))}`;
+    if (wanted.holds === "prices" && !wanted.valueColumn) values.push(...splitEvidence(chosen[0], among));
   } else {
     const stacked = stackedValues(choose, data, wanted);
     values = stacked ?? data.map(({ index, name }) => ({ index: index as number, field: "", asset: name }));

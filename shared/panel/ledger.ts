@@ -19,6 +19,7 @@ const KINDS = {
   filled_rows: ["row", "on which nothing moved, as when prices are carried over a holiday"],
   unfinished_rows: ["last row", "held back, as it lacks over a tenth of the assets of the row before"],
   filled_values: ["zero return", "read as missing, as the price stood still for over 5 rows while the market moved"],
+  splits: ["price move", "that the file marks as a split"],
   prices_after_gaps: ["price", "after a gap too long to give a return"],
   empty_assets: ["asset", "without a return"],
   constant_assets: ["asset", "whose return never changes"],
@@ -32,6 +33,8 @@ const EXAMPLES = 5;
 /** The record of one input option: what was read for it, what was left out, and what looked wrong. */
 export class Ledger {
   source?: Source;
+  /** Whether a number was written like `1.25%`. */
+  hasPercentSigns = false;
   readonly warnings: string[] = [];
   private readonly omitted = new Map<string, { count: number; examples: string[] }>();
   readonly option: string;

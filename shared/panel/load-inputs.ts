@@ -2,19 +2,23 @@ import { createHash } from "node:crypto";
 import type { Table } from "apache-arrow";
 import { InputError } from "../errors.ts";
 import { isMonthly, monthOf, spacingOf } from "./calendar.ts";
+import { refuseLaterReturns, refusePeriodEndDates } from "./characteristic-checks.ts";
 import { inDateRuns } from "./date-runs.ts";
 import { stemOf } from "./files.ts";
 import type { Account, Characteristics, InputOptions, Inputs, Omission, Source } from "./inputs.ts";
 import { accountOf, Ledger, quoted } from "./ledger.ts";
 import { DAY, formatTime, type Panel } from "./panel.ts";
 import { readLabels } from "./read-labels.ts";
-import { type Gathered, Gatherer, gather, panelsOf, type Request, readPanel } from "./read-source.ts";
+import type { RawPanels } from "./read-source.ts";
+import { type Gathered, Gatherer, gather, panelsByRole, panelsOf, type Request, readPanels } from "./read-source.ts";
 import { Records } from "./records.ts";
 import { toReturns } from "./returns.ts";
 import { keepRows } from "./rows.ts";
 import { isRiskFree, keepColumns, lineUp, subtractRiskFree, toCaps, toReference } from "./side-files.ts";
+import { referenceToDecimals, riskFreeOf } from "./side-units.ts";
+import { adjustForSplits, pointOutSplits } from "./stock-splits.ts";
 import { StripMaker } from "./strips.ts";
-import { checkPrices, fromPercent, reviewReturns, toDecimals } from "./units.ts";
+import { checkPrices, reviewReturns } from "./units.ts";
 
 type ReadOptions = Pick<InputOptions, "dateColumn" | "assetColumn" | "dateFormat" | "to">;
 type TableOptions = Omit<InputOptions, "panel">;
@@ -50,20 +54,26 @@ function namesOf({ fields }: Gathered<unknown>, { location }: Ledger): string[] 
 async function readCharacteristics(
   request: Request,
   panel: Panel,
-  lag: number,
+  lag: number | undefined,
   ledger: Ledger,
 ): Promise<Characteristics> {
   const gathered = await gather(request, ledger, inDateRuns);
   const records = new Records([...gathered.fields.values()], gathered.axes, ledger);
-  return { fields: namesOf(gathered, ledger), records, ...lineUp(records, panel, lag, ledger) };
+  const source = { fields: namesOf(gathered, ledger), records, ...lineUp(records, panel, lag ?? 0, ledger) };
+  refuseLaterReturns(source, panel, ledger);
+  if (lag === undefined) refusePeriodEndDates(source, ledger);
+  return source;
 }
 
 /** Cleans the panel, then reads each side file and lines it up. */
-async function complete(raw: Panel, options: TableOptions, panelLedger: Ledger): Promise<Inputs> {
-  const returns = toReturns(raw, options, startOf(options), panelLedger);
-  const { panel } = returns;
+async function complete(raw: RawPanels, options: TableOptions, panelLedger: Ledger): Promise<Inputs> {
+  const hasPrices = options.values === "prices";
+  const { panel: given, values } = hasPrices ? adjustForSplits(raw, panelLedger) : { ...options, panel: raw.value };
+  const returns = toReturns(given, { ...options, values }, startOf(options), panelLedger);
+  const { panel, emptyAssets } = returns;
   checkRows(panel, options, panelLedger);
   reviewReturns(panel, panelLedger);
+  if (hasPrices) pointOutSplits(panel, panelLedger);
 
   const ledgers = [panelLedger];
   const open = (option: keyof TableOptions): Ledger =>
@@ -74,35 +84,28 @@ async function complete(raw: Panel, options: TableOptions, panelLedger: Ledger):
     const lastMonth = isMonthly(spacingOf(panel.times)) ? monthOf(panel.times[panel.times.length - 1]) + DAY : until;
     return { ...rest, until: Math.max(until, lastMonth) };
   };
-  const percent = options.values === "percent";
-  const unit = percent ? "percent" : "returns";
-  const inputs: Omit<Inputs, "account"> = { panel };
+  const readPanel = async (holds: Request["holds"], ledger: Ledger): Promise<Panel> =>
+    (await readPanels(request(holds), ledger)).value;
+  const ofPanel = options.values === "percent" ? "percent" : "decimal";
+  const inputs: Omit<Inputs, "account"> = { panel, emptyAssets };
 
   if (options.riskFree) {
     const ledger = open("riskFree");
-    const all = await readPanel({ ...request("rate"), percent }, ledger);
-    const file = all.assets.length === 1 ? all : keepColumns(all, isRiskFree, ledger);
-    if (file.assets.length !== 1)
-      ledger.refuse(`has the columns ${quoted(...all.assets)}. Call the risk-free rate RF.`);
-    if (percent) fromPercent(file, ledger);
-    subtractRiskFree(file, returns, ledger);
+    const rates = riskFreeOf(await readPanel("rate", ledger), { given: options.riskFreeUnit, ofPanel }, ledger);
+    subtractRiskFree(rates, returns, ledger);
   }
   if (options.reference) {
     const ledger = open("reference");
-    const file = keepColumns(
-      await readPanel({ ...request(unit), percent }, ledger),
-      (name) => !isRiskFree(name),
-      ledger,
-    );
-    toDecimals(file, unit, ledger);
+    const file = keepColumns(await readPanel("percent", ledger), (name) => !isRiskFree(name), ledger);
+    referenceToDecimals(file, ofPanel, ledger);
     inputs.reference = toReference(file, returns, ledger);
   }
   if (options.caps) {
     const ledger = open("caps");
-    inputs.caps = toCaps(await readPanel(request("caps"), ledger), panel, ledger);
+    inputs.caps = toCaps(await readPanel("caps", ledger), panel, ledger);
   }
   if (options.characteristics) {
-    const lag = options.characteristicsLag ?? 0;
+    const lag = options.characteristicsLag;
     inputs.characteristics = await readCharacteristics(request("fields"), panel, lag, open("characteristics"));
   }
   if (options.groups) inputs.groups = await readLabels(panel.assets, true, options.assetColumn, open("groups"));
@@ -116,7 +119,7 @@ async function complete(raw: Panel, options: TableOptions, panelLedger: Ledger):
 /** Reads every file that a job names, checks it and lines it up with the panel. */
 export async function loadInputs(options: InputOptions): Promise<Inputs> {
   const ledger = new Ledger("panel", options.panel);
-  return complete(await readPanel(panelRequest(options), ledger), options, ledger);
+  return complete(await readPanels(panelRequest(options), ledger), options, ledger);
 }
 
 /** `loadInputs` for a panel in memory, wide or long. The table is not changed. */
@@ -130,13 +133,14 @@ export async function inputsFromArrow(table: Table, options: TableOptions): Prom
     path: "table",
     isPart: false,
   });
-  const [raw] = panelsOf(gatherer.finish(), ledger);
+  const panels = panelsByRole(gatherer.finish(), ledger);
+  const raw = panels.value;
   const hash = createHash("sha256").update(raw.times).update(JSON.stringify(raw.assets));
   for (const { first, values } of raw.series) hash.update(`${first}+${values.length}`).update(values);
   const bytes = table.data.reduce((total, { byteLength }) => total + byteLength, 0);
   const digest = `sha256:${hash.digest("hex")}`;
   ledger.source = { option: "panel", location, files: 0, bytes, digest, reading: gatherer.reading };
-  return complete(raw, options, ledger);
+  return complete(panels, options, ledger);
 }
 
 export interface Fields {
@@ -162,7 +166,7 @@ export async function loadPrices(
 ): Promise<{ prices: Panel; account: Account }> {
   const ledger = new Ledger("panel", options.panel);
   const from = startOf(options);
-  const all = await readPanel(panelRequest({ ...options, values: "prices" }), ledger);
+  const { value: all } = await readPanels(panelRequest({ ...options, values: "prices" }), ledger);
   const prices = keepRows(all, (row) => all.times[row] >= from);
   ledger.omit("rows_before_from", undefined, all.times.length - prices.times.length);
   checkRows(prices, options, ledger);

@@ -27,9 +27,11 @@ class Calendars {
   /** Of the kept rows, among assets that were trading. The first two keep the rate of gaps off 0 and 1. */
   private cells = 2;
   private gaps = 1;
-  private hasSeenWeekend = false;
+  /** The first row on a Saturday or a Sunday. Until then all assets have one week. */
+  private readonly firstWeekend: number;
 
-  constructor(panel: Panel) {
+  constructor(panel: Panel, firstWeekend: number) {
+    this.firstWeekend = firstWeekend;
     this.panel = panel;
     this.histories = panel.series.map(() => ({
       lastSeen: -Infinity,
@@ -44,7 +46,6 @@ class Calendars {
   isClosedForSome(row: number): boolean {
     const { times, series } = this.panel;
     const day = WEEKEND.indexOf(new Date(times[row]).getUTCDay());
-    this.hasSeenWeekend ||= day > 0;
     const absent: History[] = [];
     let [trading, shortWeeks, shortWeeksOpen, absences] = [0, 0, 0, 0];
     this.histories.forEach((history, asset) => {
@@ -63,7 +64,8 @@ class Calendars {
     // The ways to choose so many assets, times the chance of all their gaps.
     const logChance =
       absent.length * (1 + Math.log(trading / absent.length)) + absences * Math.log(this.gaps / this.cells);
-    if (!(this.hasSeenWeekend && logChance < LOG_CHANCE)) return shortWeeks >= HOLIDAY_ASSETS && shortWeeksOpen === 0;
+    if (!(row >= this.firstWeekend && logChance < LOG_CHANCE))
+      return shortWeeks >= HOLIDAY_ASSETS && shortWeeksOpen === 0;
     for (const history of absent) history.hasShortWeek = true;
     return true;
   }
@@ -90,6 +92,6 @@ class Calendars {
 
 /** Undefined if the panel cannot mix calendars: it is not daily, or has no Saturday or Sunday. */
 export function calendarsOf(panel: Panel): Calendars | undefined {
-  const hasWeekend = panel.times.some((time) => WEEKEND.indexOf(new Date(time).getUTCDay()) > 0);
-  return hasWeekend && isDaily(spacingOf(panel.times)) ? new Calendars(panel) : undefined;
+  const firstWeekend = panel.times.findIndex((time) => WEEKEND.indexOf(new Date(time).getUTCDay()) > 0);
+  return firstWeekend >= 0 && isDaily(spacingOf(panel.times)) ? new Calendars(panel, firstWeekend) : undefined;
 }

@@ -31,6 +31,17 @@ export const VALUE_NAMES = {
   rate: tiers("rf", `${RETURNS} rate`, "value"),
 };
 
+/** Columns beside an unadjusted price that show its splits, by what they hold. */
+export const SPLIT_NAMES = {
+  /** The row's return, in any unit. */
+  change: tiers(`${RETURNS} pctchg pctchange chgpct changepct percentchange changepercent`, "change chg"),
+  /** New shares for each old one, on the day of a split; else 0 or 1. */
+  ratio: tiers("split splits splitfactor splitratio splitcoefficient stocksplits"),
+  /** Running factors that a price is multiplied or divided by. */
+  multiplier: tiers("adjfactor adjustmentfactor adjustfactor"),
+  divisor: tiers("cfacpr dlycumfacpr mthcumfacpr ajexdi ajexm"),
+};
+
 /** Columns that describe one asset's bar, so that a file made of them is not a wide panel of assets called Open and High. */
 export const BAR_NAMES = new Set([
   ..."open high low volume vol vwap dividends stocksplits capitalgains adjopen adjhigh adjlow adjvolume".split(" "),

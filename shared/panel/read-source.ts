@@ -7,6 +7,7 @@ import { NumberReader } from "./formats/numbers.ts";
 import { findLayout, type Wanted } from "./layout.ts";
 import type { Ledger } from "./ledger.ts";
 import { checkLimit } from "./limits.ts";
+import type { SPLIT_NAMES } from "./names.ts";
 import type { Panel } from "./panel.ts";
 import { type Maker, type Runs, type Strip, StripMaker } from "./strips.ts";
 
@@ -91,8 +92,8 @@ export class Gatherer<Keys> {
     const allocate = kept ? inOnePiece(kept * values.length) : undefined;
     await frame.scan({ keys, values: values.map(({ index }) => index), numbers, allocate }, receive, ledger);
 
-    values.forEach(({ index, field, asset: name = asset?.fixed }, slot) => {
-      const key = request.holds === "fields" ? field : "value";
+    values.forEach(({ index, field, role, asset: name = asset?.fixed }, slot) => {
+      const key = request.holds === "fields" ? field : (role ?? "value");
       const gathered = this.strips.get(key) ?? [];
       this.strips.set(key, gathered);
       const refusal = numbers.doubtful.get(index);
@@ -136,7 +137,14 @@ export function panelsOf({ axes, fields }: Gathered<Runs>, ledger: Ledger): Pane
   return [...fields.values()].map((strips) => assemble(strips.splice(0), axes, ledger));
 }
 
-/** For a request of one field. */
-export async function readPanel(request: Request, ledger: Ledger): Promise<Panel> {
-  return panelsOf(await gather(request, ledger, new StripMaker()), ledger)[0];
+/** For a request of one field: its panel as `value`, and by role those of the columns that are evidence about it. */
+export function panelsByRole(gathered: Gathered<Runs>, ledger: Ledger): RawPanels {
+  const panels = panelsOf(gathered, ledger);
+  return Object.fromEntries([...gathered.fields.keys()].map((role, at) => [role, panels[at]])) as RawPanels;
+}
+
+export type RawPanels = { value: Panel } & Partial<Record<keyof typeof SPLIT_NAMES, Panel>>;
+
+export async function readPanels(request: Request, ledger: Ledger): Promise<RawPanels> {
+  return panelsByRole(await gather(request, ledger, new StripMaker()), ledger);
 }

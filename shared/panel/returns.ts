@@ -5,7 +5,7 @@ import { fatesOfRows } from "./kept-rows.ts";
 import type { Ledger } from "./ledger.ts";
 import { formatTime, type Panel, type Series, valueAt } from "./panel.ts";
 import { countValues, keepRows } from "./rows.ts";
-import { checkPrices, toDecimals } from "./units.ts";
+import { toDecimals } from "./units.ts";
 
 /** A price gives a return against the last one at most this many rows back. */
 const MAX_PRICE_GAP = 5;
@@ -22,7 +22,7 @@ function carryStrays({ first, values }: Series, fates: RowFate[]): void {
 }
 
 /** In place. Gives the number of prices that came after too long a gap. */
-function differencePrices({ values }: Series): number {
+export function differencePrices({ values }: Series): number {
   let [last, lastAt, lost] = [NaN, 0, 0];
   for (let at = 0; at < values.length; at++) {
     const price = values[at];
@@ -63,8 +63,7 @@ export function toReturns(
   ledger: Ledger,
 ): Returns {
   const written = countValues(raw);
-  if (unit === "prices") checkPrices(raw, ledger);
-  else toDecimals(raw, unit, ledger);
+  if (unit !== "prices") toDecimals(raw, unit, ledger);
   const fates = fatesOfRows(raw, written, ledger.has("missing_codes") ? countValues(raw) : written, minRowCoverage);
   const dateOf = (time: number): string => formatTime(time, raw.intraday);
 

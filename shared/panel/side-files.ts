@@ -6,9 +6,6 @@ import { DAY, formatTime, type Panel, type Series, trimmed, valueAt } from "./pa
 import type { Returns } from "./returns.ts";
 import { countValues, keepRows } from "./rows.ts";
 
-/** A risk-free rate that would earn more than this in a year is in another unit. */
-const MAX_YEARLY_RATE = 0.6;
-
 type Outline = Omit<Panel, "series">;
 
 function spanOf({ times, intraday }: Outline): string {
@@ -56,6 +53,22 @@ function forwardFilled({ first, values }: Series): Series {
   return { first, values };
 }
 
+/** For each row of the panel, the last row of the file that is known at its close; or -1. */
+export function snapshotsOfRows(file: Outline, panel: Panel, lagDays: number): Int32Array {
+  const spacing = spacingOf(panel.times);
+  const byMonth = isMonthly(spacing) && isMonthly(spacingOf(file.times));
+  // A date without a time is that day's close, which no bar of the same day knows; a daily row knows its whole day.
+  const isDate = (time: number) => time % DAY === 0;
+  const known = knownTimes(file).map((time) => time + lagDays * DAY + (isDate(time) ? DAY - 1 : 0));
+  let last = -1;
+  return Int32Array.from(panel.times, (time) => {
+    const wholeDay = isDaily(spacing) && (isDate(time) || !file.intraday);
+    const close = byMonth ? monthOf(time) + DAY - 1 : wholeDay ? dayOf(time) + DAY - 1 : time;
+    while (last + 1 < known.length && known[last + 1] <= close) last++;
+    return last;
+  });
+}
+
 /** For each asset of the panel its position in a file, and for each row the last of the file's that it knows; or -1. */
 export function lineUp(
   file: Outline,
@@ -65,21 +78,11 @@ export function lineUp(
 ): { positions: number[]; ofRow: Int32Array } {
   if (file.times.length === 0) refuseDates(file, panel, ledger);
   const positions = matchAssets(panel.assets, file.assets, ledger);
-  const spacing = spacingOf(panel.times);
-  const byMonth = isMonthly(spacing) && isMonthly(spacingOf(file.times));
-  // A date without a time is that day's close, which no bar of the same day knows; a daily row knows its whole day.
-  const isDate = (time: number) => time % DAY === 0;
-  const known = knownTimes(file).map((time) => time + lagDays * DAY + (isDate(time) ? DAY - 1 : 0));
-  let last = -1;
-  const ofRow = Int32Array.from(panel.times, (time) => {
-    const wholeDay = isDaily(spacing) && (isDate(time) || !file.intraday);
-    const close = byMonth ? monthOf(time) + DAY - 1 : wholeDay ? dayOf(time) + DAY - 1 : time;
-    while (last + 1 < known.length && known[last + 1] <= close) last++;
-    return last;
-  });
+  const ofRow = snapshotsOfRows(file, panel, lagDays);
+  const last = ofRow[ofRow.length - 1];
   if (last < 0) refuseDates(file, panel, ledger);
   ledger.omit("uncovered_rows", formatTime(panel.times[0], panel.intraday), ofRow.lastIndexOf(-1) + 1);
-  const age = Math.floor((panel.times[panel.times.length - 1] - known[last]) / DAY);
+  const age = Math.floor((panel.times[panel.times.length - 1] - file.times[last]) / DAY) - lagDays;
   if (age > 550)
     ledger.warnings.push(`${ledger.location} ends ${age} days before the panel. Its last values stand for the rest.`);
   return { positions, ofRow };
@@ -167,13 +170,6 @@ export function subtractRiskFree(file: Panel, returns: Returns, ledger: Ledger):
     ledger.refuse(
       `has no rate for ${formatTime(panel.times[gap], panel.intraday)}, and the panel covers ${spanOf(panel)}. ` +
         "Add the missing rates, or narrow the panel with --from and --to.",
-    );
-  }
-  const yearly = rates.toSorted()[rates.length >> 1] * Math.min(252, (365 * DAY) / spacingOf(panel.times));
-  if (yearly > MAX_YEARLY_RATE) {
-    ledger.refuse(
-      `would earn ${Math.round(100 * yearly)}% a year. It must hold the return of one row, not a yearly rate, ` +
-        "and be in percent only if --values is percent.",
     );
   }
   for (const { first, values } of panel.series)

@@ -6,7 +6,7 @@ import { type Ledger, quoted } from "./ledger.ts";
 import { formatTime, type Panel } from "./panel.ts";
 
 /** `"AAA" on 2021-03-01 (0.5)`. */
-function describeCell({ assets, series, times, intraday }: Panel, asset: number, at: number): string {
+export function describeCell({ assets, series, times, intraday }: Panel, asset: number, at: number): string {
   const { first, values } = series[asset];
   return `${quoted(assets[asset])} on ${formatTime(times[first + at], intraday)} (${Number(values[at].toPrecision(6))})`;
 }
@@ -24,7 +24,7 @@ export function checkPrices(panel: Panel, ledger: Ledger): void {
 }
 
 /** What the bulk of the values shows them to be, where that is not simple returns. No few outliers decide it. */
-function apparentUnit({ series, times }: Panel): "prices" | "percent" | undefined {
+export function apparentUnit({ series, times }: Panel): "prices" | "percent" | undefined {
   let [moves, losses, ruins, large] = [0, 0, 0, 0];
   for (const { values } of series) {
     scoped(() => {
@@ -40,33 +40,58 @@ function apparentUnit({ series, times }: Panel): "prices" | "percent" | undefine
   return ruins > 2 + moves / 50 || (large > moves / 2 && !isMonthly(spacingOf(times))) ? "percent" : undefined;
 }
 
-/** The codes of Kenneth French's library, also as they come out of a float32 column. */
-const isCode = (value: number): boolean => value === -99.99 || value === -999 || value === Math.fround(-99.99);
+/**
+ * What vendors write for a missing return: CRSP, Kenneth French's library and others. In percent, only those that no
+ * return could be are codes, and French's -99.99.
+ */
+const CODES = [-44, -55, -66, -77, -88, -99, -99.99, -999, -999.99, -9999, -99999];
 
-/** In place. */
-export function fromPercent({ series }: Panel, ledger: Ledger): void {
-  for (const { values } of series) {
-    for (let at = 0; at < values.length; at++) {
-      const value = values[at];
-      if (isCode(value)) ledger.omit("missing_codes", value === -999 ? "-999" : "-99.99");
-      values[at] = isCode(value) ? NaN : value / 100;
-    }
-  }
+type ReturnUnit = Exclude<InputOptions["values"], "prices">;
+
+/** Calls `visit` for each value under the bound. */
+function eachUnder({ series }: Panel, bound: number, visit: (asset: number, at: number) => void): void {
+  series.forEach(({ values }, asset) => {
+    if (scoped(() => countOutside(vectorOf(values), bound, Infinity)) === 0) return;
+    for (let at = 0; at < values.length; at++) if (values[at] < bound) visit(asset, at);
+  });
 }
 
-/** Turns returns in any unit into simple decimal ones, in place, and refuses values that are not in that unit. */
-export function toDecimals(panel: Panel, unit: Exclude<InputOptions["values"], "prices">, ledger: Ledger): void {
+/** In place. Codes are also known as they come out of a float32 column. */
+export function blankCodes(panel: Panel, unit: ReturnUnit, ledger: Ledger): void {
+  eachUnder(panel, unit === "percent" ? -99.98 : -43, (asset, at) => {
+    const { values } = panel.series[asset];
+    const code = CODES.find((code) => Math.fround(code) === Math.fround(values[at]));
+    if (code === undefined) return;
+    ledger.omit("missing_codes", `${code}`);
+    values[at] = NaN;
+  });
+}
+
+/** Turns returns in a unit into simple decimal ones, in place, and refuses any that is impossible. */
+export function convertReturns(panel: Panel, unit: ReturnUnit, ledger: Ledger): void {
+  if (unit !== "log") {
+    eachUnder(panel, unit === "percent" ? -100 : -1, (asset, at) =>
+      ledger.refuse(
+        `has a return under -100%, which is impossible: ${describeCell(panel, asset, at)}. ` +
+          "If it stands for a missing value, leave its cell empty. If the file holds log returns, add --values log.",
+      ),
+    );
+  }
+  if (unit === "returns") return;
+  for (const { values } of panel.series) values.set(values.map(unit === "log" ? Math.expm1 : (value) => value / 100));
+}
+
+/** Refuses a panel whose values are not in the unit that the job gives, and makes them simple decimal returns. */
+export function toDecimals(panel: Panel, unit: ReturnUnit, ledger: Ledger): void {
+  blankCodes(panel, unit, ledger);
   const apparent = apparentUnit(panel);
   if (apparent && apparent !== unit) {
     const evidence = apparent === "prices" ? "large and hardly ever negative" : "too large for decimal returns";
-    const fix =
-      ledger.option === "panel"
-        ? `Add --values ${apparent}, or convert them to returns such as 0.01 for 1%.`
-        : "It must hold returns: in percent if --values is percent, else such as 0.01 or 1%.";
-    ledger.refuse(`seems to hold ${apparent}: its values are ${evidence}. ${fix}`);
+    ledger.refuse(
+      `seems to hold ${apparent}: its values are ${evidence}. Add --values ${apparent}, or convert them to returns such as 0.01 for 1%.`,
+    );
   }
-  if (unit === "percent") fromPercent(panel, ledger);
-  if (unit === "log") for (const { values } of panel.series) values.set(values.map(Math.expm1));
+  convertReturns(panel, unit, ledger);
 }
 
 /** Points out returns that are more often errors, such as an unadjusted split, than real; and assets that never move. */

@@ -1,3 +1,4 @@
+import type { RowName } from "../panel/calendar.ts";
 import { counted } from "../text.ts";
 import { SIGNIFICANCE, type SignalTest, type Summary } from "./summary.ts";
 
@@ -23,11 +24,11 @@ function boundsFinding({ passing, components }: Summary): string | undefined {
 }
 
 /** Whether anything predicts, allowing for how many things were tried. */
-export function predictionFinding(tests: SignalTest[]): string {
+export function predictionFinding(tests: SignalTest[], rowName: RowName): string {
   if (tests.length === 0)
-    return "No signal could be tested: that takes three dates with a prediction for ten assets or more.";
+    return "No signal could be tested: that takes an IC on three dates or more, each from at least ten assets, and not the same on all.";
   const describe = ({ signal, horizon, mean, adjustedP }: SignalTest): string =>
-    `${signal} over ${counted(horizon, "row")} (mean IC ${mean.toFixed(3)}, adjusted p ${pValue(adjustedP)})`;
+    `${signal} over ${counted(horizon, rowName)} (mean IC ${mean.toFixed(3)}, adjusted p ${pValue(adjustedP)})`;
   const significant = tests.filter(({ adjustedP }) => adjustedP < SIGNIFICANCE).length;
   const level = `at the ${percent(SIGNIFICANCE)} level`;
   const tried = `${counted(tests.length, "test")} of a signal and a horizon`;
@@ -48,12 +49,12 @@ export function findings(summary: Summary): string[] {
       `The kept components hold ${percent(keptVarianceShare)} of the variance in their training windows.`,
     keptAny &&
       rSquared &&
-      `Out of sample, total R-squared is ${percent(rSquared.total, 1)} and predictive R-squared ${percent(rSquared.predictive, 2)}.`,
+      `Out of sample they explain ${percent(rSquared.totalLeftOut, 1)} of each return from the other assets' returns (left-out R-squared; ${percent(rSquared.total, 1)} if each asset helps to fit itself), and their premia predict ${percent(rSquared.predictive, 2)}.`,
   ];
   const paragraphs = [
     boundsFinding(summary),
     variance.filter(Boolean).join(" "),
-    keptAny && tests && predictionFinding(tests),
+    keptAny && tests && predictionFinding(tests, summary.panel.rowName),
     proximate &&
       `The proximate portfolios follow the factors with a mean generalized correlation of ${proximate.correlation.toFixed(2)} (${proximate.squared.toFixed(2)} squared).`,
     folds.unconverged > 0 &&

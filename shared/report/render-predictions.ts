@@ -30,9 +30,9 @@ export function predictionsScope({ panel: { rows, assets, first, last }, signals
 
 export function predictionsFindings({ job, summary }: PredictionsReport): string[] {
   return [
-    predictionFinding(summary.tests),
+    predictionFinding(summary.tests, summary.panel.rowName),
     summary.aligned
-      ? `The forward_return column is taken as already aligned, and as spanning ${counted(job.horizons[0], "row")} (--horizons).`
+      ? `The forward_return column is taken as already aligned, and as spanning ${counted(job.horizons[0], summary.panel.rowName)} (--horizons).`
       : "Each prediction is set against the returns of the rows after its date, so it must have been known on that date.",
   ];
 }
@@ -48,7 +48,7 @@ export function renderPredictions(report: PredictionsReport, tables: Record<stri
     sections: [
       {
         title: "Are they worth anything?",
-        figures: signalFigures(ic, tables.quantiles, estimatesOf(tables.ic_summary)),
+        figures: signalFigures(ic, tables.quantiles, estimatesOf(tables.ic_summary), report.summary.panel.rowName),
       },
       { title: "What went in?", figures: accountFigures(report, report.job) },
     ],

@@ -32,7 +32,7 @@ function tilesOf({ summary, estimates }: Run): Page["tiles"] {
   const significant = estimates.filter(({ isSignificant }) => isSignificant).length;
   const tiles: [string | false | null, string][] = [
     [passing.robustBound !== null && `${passing.robustBound} of ${components.length}`, "components shown to be real"],
-    [rSquared && percents(1)(rSquared.total), "total R², out of sample"],
+    [rSquared && percents(1)(rSquared.totalLeftOut), "left-out R², out of sample"],
     [Boolean(tests?.length) && `${significant} of ${tests?.length}`, "signal tests significant"],
     [proximate && decimals(2)(proximate.correlation), "proximate correlation (cosine)"],
   ];
@@ -43,7 +43,7 @@ function tilesOf({ summary, estimates }: Run): Page["tiles"] {
 export function renderReport({ runId, job, account, summary, tables, histories }: ReportInput): string {
   const folds = timeline(histories.folds.times);
   const run: Run = { job, summary, tables, histories, folds, estimates: estimatesOf(tables.ic_summary) };
-  const { rows, assets, first, last } = summary.panel;
+  const { rows, assets, first, last, rowName } = summary.panel;
   const walk =
     job.window === "all"
       ? "one fold, in sample"
@@ -51,7 +51,7 @@ export function renderReport({ runId, job, account, summary, tables, histories }
   return renderPage({
     kind: "Factor report",
     title: fileName(job.panel),
-    subtitle: `${counted(rows, "row")} by ${counted(assets, "asset")}, ${first} to ${last} · ${job.method}, ${walk}`,
+    subtitle: `${counted(rows, rowName)} by ${counted(assets, "asset")}, ${first} to ${last} · ${job.method}, ${walk}`,
     findings: findings(summary),
     tiles: tilesOf(run),
     warnings: account.warnings,

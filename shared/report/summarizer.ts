@@ -70,8 +70,8 @@ export class Summarizer {
       this.tests = signalTests(columns);
     },
     r_squared: (columns) => {
-      const [row] = rowsOf<{ total: number; predictive: number }>(columns);
-      if (row) this.rSquared = { total: row.total, predictive: row.predictive };
+      const [row] = rowsOf<{ total: number; predictive: number; total_left_out: number }>(columns);
+      if (row) this.rSquared = { totalLeftOut: row.total_left_out, total: row.total, predictive: row.predictive };
     },
   };
   private readonly job: Job;

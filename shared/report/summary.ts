@@ -1,4 +1,7 @@
 import { type Columns, rowsOf } from "../columns.ts";
+import type { RowName } from "../panel/calendar.ts";
+import { rowNameOf, rowsPerYear } from "../panel/calendar.ts";
+import { formatTime } from "../panel/panel.ts";
 
 export interface PanelSummary {
   rows: number;
@@ -6,6 +9,23 @@ export interface PanelSummary {
   first: string;
   last: string;
   intraday: boolean;
+  /** What one row is, where the dates prove it. */
+  rowName: RowName;
+  /** Annual figures use this. */
+  rowsPerYear: number;
+}
+
+export function summarizePanel(times: Float64Array, intraday: boolean, assets: number): PanelSummary {
+  const [first, last] = [0, times.length - 1].map((row) => formatTime(times[row], intraday));
+  return {
+    rows: times.length,
+    assets,
+    first,
+    last,
+    intraday,
+    rowName: rowNameOf(times),
+    rowsPerYear: rowsPerYear(times),
+  };
 }
 
 /** One signal at one horizon. `adjustedP` allows for all the tests of the run, by Holm's method. */
@@ -49,7 +69,8 @@ export interface Summary {
   tests: SignalTest[] | null;
   /** Means over all folds and ranks of the `proximate` comparison. */
   proximate: { correlation: number; squared: number } | null;
-  rSquared: { total: number; predictive: number } | null;
+  /** In `totalLeftOut`, no asset helps to fit itself. */
+  rSquared: { totalLeftOut: number; total: number; predictive: number } | null;
 }
 
 export const SIGNIFICANCE = 0.05;

@@ -4,7 +4,7 @@ import { withLoadings } from "./fold.ts";
 import type { Measure } from "./measure.ts";
 import type { Table } from "./table.ts";
 
-/** For each row: 1 if it is scored, and then a score and a return for each factor and each proximate factor. */
+/** For each row: each factor's coverage, 1 if the row is scored, and then a score and a return for each factor and each proximate factor. */
 const scoresMeasure: Measure = {
   name: "scores",
   start(tape) {
@@ -13,10 +13,12 @@ const scoresMeasure: Measure = {
     };
     return {
       row({ fold, row, isScored }) {
+        const scores = fold.fit?.scores?.(row);
+        tape.append(scores?.coverage ?? []);
         tape.push(Number(isScored));
         if (!isScored) return;
         const fit = withLoadings(fold);
-        write(fold.fit?.scores?.(row));
+        write(scores);
         write(fit?.scores(row, fit.proximate().portfolios));
       },
     };
@@ -35,6 +37,7 @@ export const factors: Table = {
       factor_return: "float",
       proximate_score: "float",
       proximate_return: "float",
+      coverage: "float",
     }),
   key: ["date", "component"],
   knownAt: { column: "date" },
@@ -43,21 +46,31 @@ export const factors: Table = {
     method === "autoencoder" ? "each seed of --method autoencoder has factors of its own" : undefined,
   measures: () => [scoresMeasure],
   assemble(rows, { job }) {
-    const values = new Float64Array(4 * job.factors);
+    const values = new Float64Array(5 * job.factors);
     return {
       fold(fold) {
         const cursor = fold.read(scoresMeasure);
         for (let offset = 1; offset <= fold.scoredRows; offset++) {
           values.fill(NaN);
+          for (const component of fold.kept) values[5 * component + 4] = cursor.next();
           const sets = cursor.next() ? [fold.orientation.factors, fold.orientation.proximate] : [];
           sets.forEach((placements, set) => {
             for (const { component, sign } of placements) {
-              values[4 * component + 2 * set] = sign * cursor.next();
-              values[4 * component + 2 * set + 1] = sign * cursor.next();
+              values[5 * component + 2 * set] = sign * cursor.next();
+              values[5 * component + 2 * set + 1] = sign * cursor.next();
             }
           });
           for (let k = 0, at = 0; k < job.factors; k++) {
-            rows.add(fold.timeAt(offset), k + 1, fold.asOf, values[at++], values[at++], values[at++], values[at++]);
+            rows.add(
+              fold.timeAt(offset),
+              k + 1,
+              fold.asOf,
+              values[at++],
+              values[at++],
+              values[at++],
+              values[at++],
+              values[at++],
+            );
           }
         }
       },

@@ -2,8 +2,11 @@ import { columnsOf } from "../columns.ts";
 import { InputError } from "../errors.ts";
 import { EXCLUSIONS } from "../models/universe.ts";
 import { DAY, formatTime } from "../panel/panel.ts";
-import { counted } from "../text.ts";
+import { counted, grouped } from "../text.ts";
 import type { Table } from "./table.ts";
+
+/** A market has this many stocks only with its microcaps. */
+const MANY_ASSETS = 1000;
 
 const commonest = (counts: Map<number, number>): [number, number][] =>
   [...counts].sort((a, b) => b[1] - a[1]).slice(0, 5);
@@ -42,6 +45,12 @@ export const folds: Table = {
             `No fold of ${job.panel} can be fitted: --factors ${job.factors} needs ${job.factors + 1} assets, and at most ` +
               `${largest} vary and have ${100 * job.minCoverage}% of a window${job.caps ? " and a large enough cap" : ""}. ` +
               "Lower --factors, --window or --min-coverage, or give more assets.",
+          );
+        }
+        if (!job.caps && largest >= MANY_ASSETS) {
+          warn(
+            `With ${grouped(largest)} assets and no --caps, a microcap weighs as much as a giant, and the smallest stocks ` +
+              "can make the factors and the signals. Give --caps, with --size-floor 20%, for results that can be traded.",
           );
         }
         for (const [time, count] of commonest(wildTimes)) {

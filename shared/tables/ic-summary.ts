@@ -37,9 +37,9 @@ export const icSummary: Table = {
   knownAt: "end",
   reported: "all",
   measures: () => [icMeasure],
-  assemble(rows, { job, labels, rowCount }) {
+  assemble(rows, { job, labels, panel }) {
     const signals = signalsOf(job);
-    const series = signals.map(() => job.horizons.map(() => new Tape(rowCount)));
+    const series = signals.map(() => job.horizons.map(() => new Tape(panel.rows)));
     return {
       fold: (fold) =>
         readIc(fold, signals.length, (_date, signal, horizon, _count, ic) => series[signal][horizon].push(ic)),

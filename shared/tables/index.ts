@@ -2,6 +2,7 @@ import type { Job } from "../job/schema.ts";
 import { characteristicLoadings } from "./characteristic-loadings.ts";
 import { components } from "./components.ts";
 import { correlations } from "./correlations.ts";
+import { exclusions } from "./exclusions.ts";
 import { factorCovariance } from "./factor-covariance.ts";
 import { factors } from "./factors.ts";
 import { foldMeasure } from "./fold-record.ts";
@@ -26,6 +27,7 @@ import { turnover } from "./turnover.ts";
 export const TABLES: Table[] = [
   folds,
   components,
+  exclusions,
   factors,
   loadings,
   characteristicLoadings,

@@ -109,13 +109,16 @@ export const pricing: Table = {
       sharpe: "float",
       rms_alpha: "float",
       idio_variance: "float",
+      annual_sharpe: "float",
+      annual_rms_alpha: "float",
+      annual_idio_volatility: "float",
     }),
   key: ["factor_set", "sample"],
   knownAt: "end",
   reported: "all",
   unavailable: needsFixedLoadings,
   measures: () => [pricingMeasure],
-  assemble(rows, { labels }) {
+  assemble(rows, { labels, panel: { rowsPerYear } }) {
     const sets = SETS.map((name) => ({ name, tangency: [0, 0, 0] as Sums, residuals: new Map<number, Sums>() }));
     let inSample: number[] = [];
     return {
@@ -136,7 +139,17 @@ export const pricing: Table = {
       finish() {
         sets.forEach(({ name, tangency, residuals }, index) => {
           const add = (sample: string, { periods, sharpe, rmsAlpha, idioVariance }: PricingFigures): void =>
-            rows.add(labels.codeOf(name), labels.codeOf(sample), periods, sharpe, rmsAlpha, idioVariance);
+            rows.add(
+              labels.codeOf(name),
+              labels.codeOf(sample),
+              periods,
+              sharpe,
+              rmsAlpha,
+              idioVariance,
+              sharpe * Math.sqrt(rowsPerYear),
+              rmsAlpha * rowsPerYear,
+              Math.sqrt(idioVariance * rowsPerYear),
+            );
           const [periods, sharpe, rmsAlpha, idioVariance] = inSample.slice(4 * index);
           if (periods) add("in", { periods, sharpe, rmsAlpha, idioVariance });
           if (tangency[0] >= 3) add("out", outOfSample(tangency, residuals.values()));

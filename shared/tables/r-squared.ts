@@ -1,20 +1,37 @@
 import { columnsOf } from "../columns.ts";
-import { allocate, type Vector } from "../linalg/arena.ts";
-import { presence, sum, zeroGaps } from "../linalg/elements.ts";
-import { addScaled, norm, scale } from "../linalg/vector.ts";
+import type { Vector } from "../linalg/arena.ts";
+import { vectorOf } from "../linalg/arena.ts";
+import { countOutside, filled, presence, reciprocal, sum, zeroGaps } from "../linalg/elements.ts";
+import { addScaled, multiply, norm } from "../linalg/vector.ts";
 import type { Explanation } from "../models/model.ts";
 import type { Measure } from "./measure.ts";
 import type { Table } from "./table.ts";
 
-/** Running sums for R-squared: rows, values, and the squares of returns and of the two kinds of error. */
-export class ErrorSums {
-  readonly values = new Float64Array(5);
+/** An asset with a leverage this near 1 has a factor to itself, so the others say nothing of its return. */
+const ALONE = 1e-8;
 
-  addRow(returns: Vector, { fitted, predicted }: Pick<Explanation, "fitted" | "predicted">): void {
-    const errors = allocate(returns.length);
-    const squaresLess = (weight: number, values: Vector): number =>
-      norm(zeroGaps(addScaled(scale(-weight, values, errors), 1, returns), errors)) ** 2;
-    this.merge([1, sum(presence(returns)), squaresLess(0, returns), squaresLess(1, fitted), squaresLess(1, predicted)]);
+/** Each asset's residual had it been left out of the row's regression. */
+function leftOut(returns: Vector, residual: Vector, leverage: Vector): Vector {
+  const free = addScaled(filled(returns.length, 1), -1, leverage);
+  const errors = multiply(residual, reciprocal(free));
+  if (countOutside(free, ALONE, Infinity) > 0) {
+    for (let i = 0; i < free.length; i++) if (Math.abs(free[i]) < ALONE) errors[i] = returns[i];
+  }
+  return errors;
+}
+
+/** Running sums for R-squared: rows, values, and the squares of returns and of the three kinds of error. */
+export class ErrorSums {
+  readonly values = new Float64Array(6);
+
+  addRow(returns: Vector, { residual, leverage, predicted }: Explanation): void {
+    const errors = [
+      returns,
+      residual,
+      leftOut(returns, residual, leverage()),
+      addScaled(vectorOf(returns), -1, predicted),
+    ];
+    this.merge([1, sum(presence(returns)), ...errors.map((values) => norm(zeroGaps(values)) ** 2)]);
   }
 
   merge(sums: ArrayLike<number>): void {
@@ -22,9 +39,9 @@ export class ErrorSums {
   }
 
   /** Against a forecast of zero, as in Kelly, Pruitt and Su (2019). */
-  figures(): [periods: number, values: number, total: number, predictive: number] {
-    const [periods, count, squares, unexplained, unpredicted] = this.values;
-    return [periods, count, 1 - unexplained / squares, 1 - unpredicted / squares];
+  figures(): [periods: number, values: number, total: number, predictive: number, totalLeftOut: number] {
+    const [periods, count, squares, unexplained, unexplainedByOthers, unpredicted] = this.values;
+    return [periods, count, 1 - unexplained / squares, 1 - unpredicted / squares, 1 - unexplainedByOthers / squares];
   }
 }
 
@@ -45,7 +62,15 @@ const errorsMeasure: Measure = {
 export const rSquared: Table = {
   name: "r_squared",
   about: "The share of squared returns that the factors explain, and that their premia predict, out of sample.",
-  columns: () => columnsOf({ sample: "text", n_periods: "int", n_obs: "int", total: "float", predictive: "float" }),
+  columns: () =>
+    columnsOf({
+      sample: "text",
+      n_periods: "int",
+      n_obs: "int",
+      total: "float",
+      predictive: "float",
+      total_left_out: "float",
+    }),
   key: ["sample"],
   knownAt: "end",
   reported: "all",

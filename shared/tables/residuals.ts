@@ -18,7 +18,7 @@ const residualsMeasure: Measure = {
 
 export const residuals: Table = {
   name: "residuals",
-  about: "Each scored return, as cleaned, and the part that the kept factors leave unexplained.",
+  about: "Each scored return, as cleaned, and what it earns when hedged against the kept factors.",
   columns: () => columnsOf({ date: "time", asset: "text", return: "float", residual: "float" }),
   key: ["date", "asset"],
   knownAt: { column: "date" },

@@ -48,7 +48,14 @@ export const seeds: Table = {
   name: "seeds",
   about: "The mean IC and the R-squared, out of sample, of each seed's network on its own.",
   columns: () =>
-    columnsOf({ seed: "int", horizon: "int", ic: "float", total_r_squared: "float", predictive_r_squared: "float" }),
+    columnsOf({
+      seed: "int",
+      horizon: "int",
+      ic: "float",
+      total_r_squared: "float",
+      predictive_r_squared: "float",
+      total_left_out: "float",
+    }),
   key: ["seed", "horizon"],
   knownAt: "end",
   reported: "all",
@@ -66,10 +73,10 @@ export const seeds: Table = {
       },
       finish() {
         for (const [index, { errors, ics }] of sums.entries()) {
-          const [periods, , total, predictive] = errors.figures();
+          const [periods, , total, predictive, totalLeftOut] = errors.figures();
           if (periods === 0) continue;
           for (const [h, horizon] of job.horizons.entries())
-            rows.add(index + 1, horizon, ics[2 * h + 1] / ics[2 * h], total, predictive);
+            rows.add(index + 1, horizon, ics[2 * h + 1] / ics[2 * h], total, predictive, totalLeftOut);
         }
       },
     };

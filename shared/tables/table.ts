@@ -1,6 +1,8 @@
 import type { Column } from "../columns.ts";
 import type { Job } from "../job/schema.ts";
+import type { Omission } from "../panel/inputs.ts";
 import type { Charted } from "../report/history.ts";
+import type { PanelSummary } from "../report/summary.ts";
 import type { FoldRecord, TaskRecord } from "./fold-record.ts";
 import type { Measure } from "./measure.ts";
 import type { Labels, Rows } from "./rows.ts";
@@ -9,13 +11,16 @@ import type { Labels, Rows } from "./rows.ts";
 export interface RunContext {
   job: Job;
   labels: Labels;
-  /** Of the panel: no series is longer. */
-  rowCount: number;
+  panel: PanelSummary;
+  /** Every asset of the file, even one without a return. */
+  assets: string[];
   referenceNames: string[];
   characteristicNames: string[];
   groups: Map<string, string>;
   /** Adds a sentence to the summary and the manifest. */
   warn(sentence: string): void;
+  /** Adds to their list of what was left out. */
+  omit(omission: Omission): void;
 }
 
 /** Turns a run's records into the rows of one table. It sees every fold once, in order. */

@@ -1,4 +1,5 @@
 import type { Columns } from "../columns.ts";
+import type { Account, Omission } from "../panel/inputs.ts";
 import { History } from "../report/history.ts";
 import { Summarizer } from "../report/summarizer.ts";
 import type { Summary } from "../report/summary.ts";
@@ -35,13 +36,14 @@ export interface Assembled {
   reported: Record<string, Columns>;
   histories: Record<string, History>;
   summary: Summary;
-  warnings: string[];
+  /** The plan's, with what the tables added. */
+  account: Account;
 }
 
 /** Turns the results of a run's tasks, given in order, into its tables. */
 export class Assembly {
   private readonly labels = new Labels();
-  private readonly warnings: string[] = [];
+  private readonly account: Account;
   private readonly orienter: Orienter;
   private readonly summarizer: Summarizer;
   private readonly outputs: Output[];
@@ -51,9 +53,22 @@ export class Assembly {
     this.plan = plan;
     const { job, referenceNames, characteristicNames, panel } = plan;
     const { labels } = this;
-    const warn = (sentence: string): void => void this.warnings.push(sentence);
+    const account = structuredClone(plan.account);
+    this.account = account;
+    const warn = (sentence: string): void => void account.warnings.push(sentence);
+    const omit = (omission: Omission): void => void account.omissions.push(omission);
     const groups = new Map(plan.groups);
-    const run: RunContext = { job, labels, rowCount: panel.rows, referenceNames, characteristicNames, groups, warn };
+    const run: RunContext = {
+      job,
+      labels,
+      panel,
+      assets: plan.assets,
+      referenceNames,
+      characteristicNames,
+      groups,
+      warn,
+      omit,
+    };
     this.summarizer = new Summarizer(job, panel);
     this.orienter = new Orienter(job);
     this.outputs = assembledTables(job).map((table) => {
@@ -92,7 +107,7 @@ export class Assembly {
 
   async finish(): Promise<Assembled> {
     for (const { assembler } of this.outputs) await assembler.finish?.();
-    const assembled: Omit<Assembled, "summary"> = { written: {}, reported: {}, histories: {}, warnings: this.warnings };
+    const assembled: Omit<Assembled, "summary"> = { written: {}, reported: {}, histories: {}, account: this.account };
     for (const output of this.outputs) {
       const { table, writer, reported, history } = output;
       await this.flush(output);

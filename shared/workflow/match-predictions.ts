@@ -1,12 +1,15 @@
 import { InputError } from "../errors.ts";
 import type { Job } from "../job/schema.ts";
+import { isDaily, isMonthly, monthOf, rowNameOf, spacingOf } from "../panel/calendar.ts";
 import type { Account } from "../panel/inputs.ts";
+import { describeSpan, findLaterReturns, SAMPLE_ASSETS, SAMPLE_DATES, spreadSample } from "../panel/later-returns.ts";
 import { Ledger, quoted } from "../panel/ledger.ts";
 import { loadInputs, readFields } from "../panel/load-inputs.ts";
-import { formatTime, type Panel, type Series } from "../panel/panel.ts";
+import { DAY, formatTime, type Panel, type Series, valueAt } from "../panel/panel.ts";
 import { toDecimals } from "../panel/units.ts";
 import { percent } from "../report/findings.ts";
 import type { PanelSummary } from "../report/summary.ts";
+import { summarizePanel } from "../report/summary.ts";
 import { counted } from "../text.ts";
 
 const FORWARD = /^forward[_ ]?return$/i;
@@ -74,13 +77,32 @@ export async function readPair(predictions: string, job: Job, hasReturns: boolea
   return { signals, ...givenForward(returns, job.panel, job), account: joined({ ...raw, sources: [raw.source] }) };
 }
 
+/** A weekend with a holiday on each side. */
+const CLOSED_DAYS = 4;
+
+/**
+ * The row of the returns that each date counts from, or -1. A weekly or monthly prediction dated on a day off counts
+ * from the last row before it, which has the same later returns. Monthly files line up by month.
+ */
+function rowsOfDates(dates: Float64Array, times: Float64Array, aligned: boolean): number[] {
+  const [own, spacing] = [spacingOf(dates), spacingOf(times)];
+  const isSlower = !aligned && isDaily(spacing) && own > CLOSED_DAYS * DAY && own < Infinity;
+  let row = -1;
+  return Array.from(dates, (date) => {
+    const close = isSlower && isMonthly(spacing) ? monthOf(date) : date;
+    while (times[row + 1] <= close) row++;
+    const isNear = isMonthly(spacing) ? monthOf(times[row]) === close : close - times[row] <= CLOSED_DAYS * DAY;
+    return times[row] === date || (isSlower && isNear) ? row : -1;
+  });
+}
+
 /** Joins on date and asset, and adds the predictions that match neither to the account. */
 export function match(pair: Pair): Matched {
   const { signals, returns, account } = pair;
   const [{ times, assets, intraday }] = signals.values();
-  const rowOf = new Map(Array.from(returns.times, (time, row) => [time, row]));
+  const rows = rowsOfDates(times, returns.times, pair.aligned);
   const seriesOf = new Map(returns.assets.map((asset, at) => [asset, returns.series[at]]));
-  const isKnownDate = Array.from(times, (time) => rowOf.has(time));
+  const isKnownDate = rows.map((row) => row >= 0);
   // Numbers of predictions by date and by asset. A prediction with neither in the returns is lost to its date.
   const [offDate, matchedByDate] = [new Int32Array(times.length), new Int32Array(times.length)];
   const [offAsset, matchedByAsset] = [new Int32Array(assets.length), new Int32Array(assets.length)];
@@ -125,11 +147,59 @@ export function match(pair: Pair): Matched {
       `${percent(loss)} of the predictions match no date or asset of ${theirs}. Check that the two files date rows and name assets alike.`,
     );
   const kept = [...times.keys()].filter((own) => matchedByDate[own] > 0);
-  const [first, last] = [dated[kept[0]], dated[kept[kept.length - 1]]];
   return {
     ...pair,
-    dates: kept.map((own) => [own, rowOf.get(times[own]) as number]),
+    dates: kept.map((own) => [own, rows[own]]),
     series: assets.map((asset) => seriesOf.get(asset) ?? { first: 0, values: new Float64Array(0) }),
-    scope: { rows: kept.length, assets: matchedByAsset.filter(Boolean).length, first, last, intraday },
+    scope: {
+      ...summarizePanel(
+        Float64Array.from(kept, (own) => times[own]),
+        intraday,
+        matchedByAsset.filter(Boolean).length,
+      ),
+      // Horizons count rows of the returns.
+      rowName: rowNameOf(returns.times),
+    },
   };
+}
+
+/** Takes out the signals that are later returns, and adds them to the account. Refuses if none is left. */
+export function withoutLaterReturns(matched: Matched): Matched {
+  const { signals, series, returns, aligned, account } = matched;
+  const assets = spreadSample(
+    [...series.keys()].filter((asset) => series[asset].values.length > 0),
+    SAMPLE_ASSETS,
+  );
+  // A forward return is the return of the row after its date, so dating it one row earlier lines the two up.
+  const shift = Number(aligned);
+  const dates = matched.dates.filter(([, row]) => row - shift + 1 < returns.times.length);
+  const sample = spreadSample(dates, 2 * SAMPLE_DATES).map(([own, row]) => ({
+    row: row - shift,
+    knownRow: row - shift,
+    fields: [...signals.values()].map((signal) =>
+      Float64Array.from(assets, (asset) => valueAt(signal.series[asset], own)),
+    ),
+  }));
+  const spans = findLaterReturns(
+    assets.map((asset) => series[asset]),
+    returns.times.length,
+    sample,
+  );
+  const names = [...signals.keys()];
+  const leaks = spans.flatMap((span, at) => (span ? `${quoted(names[at])} is ${describeSpan(span)}` : []));
+  if (leaks.length === 0) return matched;
+  if (leaks.length === names.length) {
+    throw new InputError(
+      `${account.sources[0].location} holds the future, and no prediction: ${leaks.join(", and ")}. ` +
+        "Date each prediction by the last row that it has seen.",
+    );
+  }
+  account.omissions.push({
+    option: "predictions",
+    kind: "later_returns",
+    count: leaks.length,
+    description: `${counted(leaks.length, "column")} not scored, as ${leaks.join(", and ")}`,
+    examples: names.filter((_, at) => spans[at]),
+  });
+  return { ...matched, signals: new Map([...signals].filter((_, at) => !spans[at])) };
 }

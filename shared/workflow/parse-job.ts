@@ -6,6 +6,7 @@ import { TABLES } from "../tables/index.ts";
 
 /** Options that mean nothing without another. */
 const REQUIRES: Partial<Record<OptionName, OptionName>> = {
+  riskFreeUnit: "riskFree",
   sizeFloor: "caps",
   breakpointAssets: "sizeFloor",
   characteristicsLag: "characteristics",
@@ -28,7 +29,7 @@ function objection(option: OptionName, job: Job): string | undefined {
   if (!isForMethod(option, job.method)) {
     return `has no meaning for --method ${job.method}. Leave it out, or use --method ${methodsUsing(option).join(" or ")}`;
   }
-  const required = option === "weighting" && job.weighting === "cap" ? "caps" : REQUIRES[option];
+  const required = option === "weighting" && job.weighting !== "equal" ? "caps" : REQUIRES[option];
   if (required && job[required] === undefined) return `needs ${nameOf(required)}. Give that too, or leave it out`;
   if (option === "proximate" && job.proximateTarget !== undefined) {
     return `and ${nameOf("proximateTarget")} both set the size of the proximate factors. Give one of them`;
@@ -55,7 +56,11 @@ function checkShape(input: unknown): ReturnType<typeof jobSchema.parse> {
   throw new InputError([...new Set(problems)].join("\n"));
 }
 
-function chooseTables(asked: string[] | undefined, job: Job): string[] {
+/** A list with a `+` in it adds to the default tables. */
+const addsToDefault = (tables?: string[]): boolean => tables?.some((name) => name.startsWith("+")) ?? true;
+
+function chooseTables(given: string[] | undefined, job: Job): string[] {
+  const asked = given?.map((name) => name.replace(/^\+/, ""));
   const names = [...TABLES.map((table) => table.name), "report"];
   for (const name of asked ?? []) {
     if (!names.includes(name)) {
@@ -67,7 +72,7 @@ function chooseTables(asked: string[] | undefined, job: Job): string[] {
     if (reason) throw new InputError(`--tables names ${name}, but ${reason}.`);
   }
   const chosen = TABLES.filter(
-    (table) => asked?.includes(table.name) ?? !(table.onRequest || table.unavailable?.(job)),
+    (table) => asked?.includes(table.name) || (addsToDefault(given) && !(table.onRequest || table.unavailable?.(job))),
   );
   return chosen.map((table) => table.name);
 }
@@ -76,14 +81,14 @@ function chooseTables(asked: string[] | undefined, job: Job): string[] {
 export function parseJob(input: unknown): Job {
   const options = checkShape(input);
   const model = MODELS[options.method];
-  const listsReport = options.tables?.includes("report");
+  const listsReport = options.tables?.some((name) => /^\+?report$/.test(name));
   const job: Job = {
     ...options,
     step: options.step ?? (options.window === "all" ? 1 : model.defaultStep(options.window)),
     noise: options.noise ?? model.defaultNoise,
     weighting: options.weighting ?? (options.caps ? "cap" : "equal"),
     horizons: [...new Set(options.horizons)].sort((a, b) => a - b),
-    report: options.report ?? listsReport ?? true,
+    report: options.report ?? (listsReport || addsToDefault(options.tables)),
     tables: [],
   };
   for (const [option, value] of Object.entries(input as JobInput)) {

@@ -3,8 +3,9 @@ import { InputError } from "../errors.ts";
 import type { Job } from "../job/schema.ts";
 import type { Account, Inputs } from "../panel/inputs.ts";
 import { loadInputs } from "../panel/load-inputs.ts";
-import { formatTime, type Panel } from "../panel/panel.ts";
+import type { Panel } from "../panel/panel.ts";
 import type { PanelSummary } from "../report/summary.ts";
+import { summarizePanel } from "../report/summary.ts";
 import { readJson, writeJson } from "../store/json.ts";
 import type { Store } from "../store/store.ts";
 import { counted } from "../text.ts";
@@ -21,6 +22,8 @@ export interface Plan {
   /** With `foldsPerTask` decided. */
   job: Job;
   panel: PanelSummary;
+  /** Every asset of the file, even one without a return. */
+  assets: string[];
   account: Account;
   referenceNames: string[];
   characteristicNames: string[];
@@ -107,11 +110,11 @@ async function draft(
       `--recompute ${job.recompute} holds no fold. They run from ${tasks[0].from} to ${tasks.at(-1)?.to}.`,
     );
   }
-  const [first, last] = [0, rows - 1].map((row) => formatTime(panel.times[row], panel.intraday));
   const plan: Plan = {
     runId: options.runId ?? newRunId(),
     job: { ...job, foldsPerTask },
-    panel: { rows, assets: panel.assets.length, first, last, intraday: panel.intraday },
+    panel: summarizePanel(panel.times, panel.intraday, panel.assets.length),
+    assets: [...panel.assets, ...(inputs.emptyAssets ?? [])],
     account: inputs.account,
     referenceNames: inputs.reference?.names ?? [],
     characteristicNames,

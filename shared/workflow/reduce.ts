@@ -69,8 +69,7 @@ async function commit(store: Store, plan: Plan, { fitted, signal }: ReduceOption
       }
       await assembly.add(task, result);
     }
-    const { written, reported, histories, summary, warnings } = await assembly.finish();
-    const account = { ...plan.account, warnings: [...plan.account.warnings, ...warnings] };
+    const { written, reported, histories, summary, account } = await assembly.finish();
     const report = job.report ? runFolder(runId) + REPORT : undefined;
     if (report) {
       const { renderReport } = await import("../report/render-report.ts");

@@ -20,7 +20,7 @@ import { quantiles } from "../tables/quantiles.ts";
 import { Labels, Rows } from "../tables/rows.ts";
 import { FORMAT_VERSION, MANIFEST, newRunId, REPORT, runFolder, startOf, tableFile } from "./layout.ts";
 import type { Manifest } from "./manifest.ts";
-import { type Matched, match, readPair } from "./match-predictions.ts";
+import { type Matched, match, readPair, withoutLaterReturns } from "./match-predictions.ts";
 import { checkWritable } from "./ownership.ts";
 import { ParquetWriter } from "./parquet-writer.ts";
 import { parseJob } from "./parse-job.ts";
@@ -73,7 +73,7 @@ async function score(matched: Matched, job: Job, labels: Labels): Promise<Rows[]
         signal.before = quintiles?.slice();
         forward.forEach((returns, h) => {
           const { count, ic } = spearman(values, returns);
-          icRows.add(panel.times[own], code, horizons[h], count, ic);
+          icRows.add(matched.returns.times[row], code, horizons[h], count, ic);
           ics[h].push(ic);
           if (quintiles) sums.addReturns(h, quintiles, returns);
         });
@@ -105,7 +105,7 @@ export async function scorePredictions({
   const job = parseJob({ out: "factorfold-ic", ...options, panel: options.panel ?? predictions, tables: tableNames });
   const store = await openStore(job.out);
   await checkWritable(store, job, "ic");
-  const matched = match(await readPair(predictions, job, options.panel !== undefined));
+  const matched = withoutLaterReturns(match(await readPair(predictions, job, options.panel !== undefined)));
   const { aligned, scope, account } = matched;
   if (aligned) job.horizons = options.horizons ?? [1];
   if (aligned && job.horizons.length > 1) {

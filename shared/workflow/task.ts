@@ -26,7 +26,9 @@ export type TaskResult = Piece<{ assets: string[] }, Float64Array>;
 
 /** Options that reach a task only through its chunks or its measures, or not at all. Any other is in its name. */
 const NOT_IN_NAME = new Set([
-  ..."panel values dateColumn assetColumn valueColumn dateFormat minRowCoverage from to riskFree caps".split(" "),
+  ..."panel values dateColumn assetColumn valueColumn dateFormat minRowCoverage from to riskFree riskFreeUnit caps".split(
+    " ",
+  ),
   ..."breakpointAssets reference groups characteristics characteristicsLag".split(" "),
   ..."out driftLag tables report workers foldsPerTask recompute keepRuns".split(" "),
 ]);

@@ -1,6 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { informationCoefficient } from "../../shared/library/building-blocks.ts";
+import { Random } from "../../shared/random.ts";
 import { openStore } from "../../shared/store/open-store.ts";
 import { factorfold } from "../support/cli.ts";
 import { csvOf, expectSameRows, market, nameOf, scratchFolder, tablesOf, timeOf } from "../support/runs.ts";
@@ -27,24 +29,50 @@ test("a run's own predictions get the run's own tables", async () => {
   }
 });
 
-test("a prediction is set against later returns only", async () => {
-  writeFileSync(join(folder, "oracle.csv"), csvOf(rows.slice(1)));
-  const [seen, foreseen] = await Promise.all(
-    ["returns", "oracle"].map((name) => tablesFrom(`ic ${name}.csv returns.csv --horizons 1`, `of-${name}`)),
+const date = (row) => new Date(timeOf(row)).toISOString().slice(0, 10);
+const random = new Random(3);
+/** A real forecast of a return: the return, under as much noise. */
+const forecastOf = (value) => value + 0.015 * random.normal();
+const writeLong = (name, header, dated, cells) => {
+  const lines = dated.flatMap((row) => rows[0].map((_, i) => `${date(row)},${nameOf(i)},${cells(row, i)}\n`));
+  writeFileSync(join(folder, name), `date,asset,${header}\n${lines.join("")}`);
+};
+
+test("a prediction is set against later returns only, and one that is a later return is not scored", async () => {
+  const cells = (row, i) => [rows[row][i], forecastOf(rows[row + 1][i]), rows[row + 1][i], rows[row + 2][i]];
+  writeLong("signals.csv", "seen,forecast,1D,later", [...rows.keys()].slice(0, -2), cells);
+  const { ic_summary, manifest } = await tablesFrom("ic signals.csv returns.csv --horizons 1", "signals");
+  expect(ic_summary.map(({ signal }) => signal)).toEqual(["forecast", "seen"]);
+  expect(ic_summary[0].mean).toBeGreaterThan(0.4);
+  expect(Math.abs(ic_summary[1].mean)).toBeLessThan(0.2);
+  expect(manifest.omissions).toContainEqual(
+    expect.objectContaining({ kind: "later_returns", examples: ["1D", "later"] }),
   );
-  expect(Math.abs(seen.ic_summary[0].mean)).toBeLessThan(0.2);
-  expect(foreseen.ic_summary[0].mean).toBeCloseTo(1, 12);
+
+  writeFileSync(join(folder, "oracle.csv"), csvOf(rows.slice(1)));
+  expect(await factorfold("ic oracle.csv returns.csv --out none", folder)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('"oracle" is the next row\'s return'),
+  });
 });
 
 test("a forward_return column is taken as aligned", async () => {
-  const date = (row) => new Date(timeOf(row)).toISOString().slice(0, 10);
-  const lines = rows.flatMap((values, row) =>
-    values.map((value, i) => `${date(row)},${nameOf(i)},${-value},${value}\n`),
-  );
-  writeFileSync(join(folder, "aligned.csv"), `date,asset,score,forward_return\n${lines.join("")}`);
-  expect((await tablesFrom("ic aligned.csv", "aligned")).ic_summary).toMatchObject([
-    { signal: "score", n_periods: 120, mean: expect.closeTo(-1, 12) },
+  const scores = rows.map((values) => values.map(forecastOf));
+  writeLong("aligned.csv", "score,copy,forward_return", [...rows.keys()], (row, i) => [
+    scores[row][i],
+    -rows[row][i],
+    rows[row][i],
   ]);
+  const { ic, ic_summary } = await tablesFrom("ic aligned.csv", "aligned");
+  expect(ic_summary).toMatchObject([{ signal: "score", n_periods: 120 }]);
+  expect(ic.map((row) => row.ic)).toEqual(rows.map((values, row) => informationCoefficient(scores[row], values).ic));
+});
+
+test("a monthly prediction dated on a day off counts from the row before", async () => {
+  writeFileSync(join(folder, "shut.csv"), csvOf(rows).replace(/^2020-0(2-29|3-3\d).*\n/gm, ""));
+  writeLong("monthly.csv", "score", [30, 59, 90], () => random.normal());
+  const { ic } = await tablesFrom("ic monthly.csv shut.csv --horizons 1", "monthly");
+  expect(ic.map((row) => row.date)).toEqual([30, 58, 88].map(timeOf));
 });
 
 test("files with no asset in common, and a run's folder, are refused", async () => {

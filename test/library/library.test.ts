@@ -108,3 +108,24 @@ describe.each(readdirSync(join(ROOT, "test/fixtures/outputs")))("the stored outp
     await expect(run({ panel, out, ...options })).rejects.toThrow(/format version 999/);
   });
 });
+
+test.each([
+  ["loadings", () => library.proximateFactors([])],
+  ["loadings", () => library.proximateFactors(undefined)],
+  ["loadings[1]", () => library.proximateFactors([[1, 2], null])],
+  ["loadings[0]", () => library.proximateFactors([0.5, 0.5])],
+  ["b[1]", () => library.generalizedCorrelations([[1, 2]], [[1, 2], [1]])],
+  ["b is empty", () => library.generalizedCorrelations([[1, 2]], [])],
+  ["a is empty", () => library.generalizedCorrelations([[]], [[]])],
+  ["assets", () => library.noiseBound([], 10)],
+  ["rows", () => library.noiseBound(10)],
+  ["forwardReturns", () => library.informationCoefficient([1, 2])],
+  ["predictions[1]", () => library.informationCoefficient([1, "2"], [1, 2])],
+  ["series", () => library.icStatistics(null, 1)],
+  ["horizon", () => library.icStatistics([0.1, 0.2, 0.3])],
+  ["strengths", () => library.proximateBound()],
+  ["sizes", () => library.proximateBound({ assets: 10, strengths: [1], threshold: 0.5 })],
+])("bad input is refused by the name of its argument: %s", (name, call) => {
+  expect(call).toThrow(library.InputError);
+  expect(call).toThrow(name);
+});

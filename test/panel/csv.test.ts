@@ -77,9 +77,9 @@ describe("spellings of one panel", () => {
 
   test("a file of many slices, with quoted line breaks across them", async () => {
     const note = `"${"x\n".repeat(400)}"`;
-    const rows = Array.from({ length: 8000 }, (_, row) => `${day(row)},É,${row / 1e6},${note}`);
+    const rows = Array.from({ length: 8000 }, (_, row) => `${day(row)},É,${(row + 1) / 1e6},${note}`);
     const found = await read(file(["date,asset,ret,note", ...rows].join("\r\n")));
-    expect(found.É).toEqual(rows.map((_, row) => row / 1e6));
+    expect(found.É).toEqual(rows.map((_, row) => (row + 1) / 1e6));
   });
 });
 

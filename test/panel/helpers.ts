@@ -5,8 +5,10 @@ import { afterAll, expect } from "vitest";
 import { InputError } from "../../shared/errors.ts";
 import { scoped } from "../../shared/linalg/arena.ts";
 import { Dense } from "../../shared/linalg/dense.ts";
+import { accountOf, Ledger } from "../../shared/panel/ledger.ts";
 import { loadInputs } from "../../shared/panel/load-inputs.ts";
 import { DAY, formatTime, valueAt } from "../../shared/panel/panel.ts";
+import { readPanels } from "../../shared/panel/read-source.ts";
 
 export const INPUTS = join(import.meta.dirname, "../fixtures/inputs");
 export const FIXTURES = join(import.meta.dirname, "fixtures");
@@ -64,4 +66,11 @@ export async function expectRefusal(promise, ...mentions) {
   );
   expect(error).toBeInstanceOf(InputError);
   for (const mention of mentions) expect(error.message).toContain(mention);
+}
+
+/** A file of returns as it is read, before any cleaning. */
+export async function readRaw(path) {
+  const ledger = new Ledger("panel", path);
+  const { value } = await readPanels({ holds: "returns", isSide: false, percent: false, until: Infinity }, ledger);
+  return { panel: value, account: accountOf([ledger]) };
 }

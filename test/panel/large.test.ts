@@ -1,7 +1,7 @@
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { expect, test } from "vitest";
 import { valueAt } from "../../shared/panel/panel.ts";
-import { day, file, load, omitted } from "./helpers.ts";
+import { day, file, omitted, readRaw } from "./helpers.ts";
 
 // More records than one block holds, with listings, exits and gaps.
 const [ROWS, ASSETS] = [18_000, 20];
@@ -53,7 +53,7 @@ test.each([
   ["wide, in groups", () => wide(rows, 9000), 0],
   ["wide, newest first", () => wide(rows.toReversed(), 9000), 0],
 ])("a large file that is %s gives every value", async (_, write, repeats) => {
-  const inputs = await load(write(), { minRowCoverage: 0 });
+  const inputs = await readRaw(write());
   const { times, series } = inputs.panel;
   expect([times.length, series.length]).toEqual([ROWS, ASSETS]);
   expect(

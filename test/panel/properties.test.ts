@@ -9,7 +9,7 @@ import { describe, expect, test, vi } from "vitest";
 import { InputError } from "../../shared/errors.ts";
 import { LIMITS } from "../../shared/panel/limits.ts";
 import { FolderStore } from "../../shared/store/folder-store.ts";
-import { day, expectRefusal, FIXTURES, file, folder, INPUTS, load, read } from "./helpers.ts";
+import { day, expectRefusal, FIXTURES, file, folder, INPUTS, load, plain, read, readRaw } from "./helpers.ts";
 
 const seed = 20210301;
 const NAMES = ["AAA", "BRK.B", "NA", "TRUE", "007", "a,b", 'say "x"', "x;y", "=1+1", "日本", "<script>", "constructor"];
@@ -77,13 +77,11 @@ describe.each(Object.keys(shapes))("any %s panel, in any order, reads back the s
   test.each(Object.keys(forms))("%s", (form) =>
     fc.assert(
       fc.property(panels, async (panel) => {
-        const rows = panel.rows
-          .filter((row) => row.slice(1).some((value) => value !== null))
-          .sort(([a], [b]) => (a < b ? -1 : 1));
+        const rows = panel.rows.toSorted(([a], [b]) => (a < b ? -1 : 1));
         const series = panel.assets.map((asset, at) => [asset, rows.map((row) => row[at + 1] ?? NaN)]);
-        expect(await read(forms[form](shapes[shape](panel)), { minRowCoverage: 0 })).toEqual({
+        expect(plain((await readRaw(forms[form](shapes[shape](panel)))).panel)).toEqual({
           dates: rows.map(([date]) => date),
-          ...Object.fromEntries(series.filter(([, values]) => !values.every(Number.isNaN))),
+          ...Object.fromEntries(series),
         });
       }),
       { seed, numRuns: 25 },
@@ -95,12 +93,16 @@ test.each(["returns", "prices"])("later rows never change earlier %s", (values) 
   fc.assert(
     fc.property(panels, fc.nat(400).map(day), async ({ assets, rows }, to) => {
       const level = (value) => (value === null || values === "returns" ? value : 1 + value);
-      const base = [-2, -1].map((at) => [day(at), ...assets.map(() => 0.01)]);
+      const base = [-2, -1].map((at) => [day(at), ...assets.map(() => 0.01 * at)]);
       const all = [...base, ...rows].map(([date, ...cells]) => [date, ...cells.map(level)]);
       const write = (rows) => forms.csv({ names: ["date", ...assets], rows });
-      const early = await read(write(all.filter(([date]) => date <= to)), { values });
+      const inputs = await load(write(all.filter(([date]) => date <= to)), { values });
+      const early = plain(inputs.panel);
       const whole = Object.entries(await read(write(all), { values }));
-      const rowsKnown = whole.find(([name]) => name === "dates")[1].filter((date) => date <= to).length;
+      const heldBack = inputs.account.omissions.find(({ kind }) => kind === "unfinished_rows")?.examples[0];
+      const rowsKnown = whole
+        .find(([name]) => name === "dates")[1]
+        .filter((date) => date <= to && date !== heldBack).length;
       expect(Object.fromEntries(whole.map(([name, column]) => [name, column.slice(0, rowsKnown)]))).toEqual(early);
       expect(await read(write(all), { values, to })).toEqual(early);
     }),

@@ -14,7 +14,7 @@ describe("units", () => {
   });
 
   test("a price bridges four missing rows, but not five", async () => {
-    const inputs = await load(daily("1,1,1", ...Array(4).fill("1,,"), "1,2,", "1,2,2", "1,2,3"), {
+    const inputs = await load(daily("1,1,1", ...["2,,", "1,,", "2,,", "1,,"], "2,2,", "1,2,2", "1,2,3"), {
       values: "prices",
       minRowCoverage: 0,
     });
@@ -55,8 +55,11 @@ describe("stray rows", () => {
   });
 
   test("a row is measured against the last 252 only", async () => {
-    const { dates } = await read(daily("0.01,0.01,0.01", ...Array(253).fill("0.001,,")));
-    expect(dates).toEqual([day(0), day(252), day(253)]);
+    const thinAfter = async (count) => {
+      const inputs = await load(daily("0.01,0.01,0.01", ...Array(count).fill("0.01,0.01,"), "0.01,,", "0.01,0.01,"));
+      return omitted(inputs).stray_rows;
+    };
+    expect([await thinAfter(250), await thinAfter(251)]).toEqual([1, undefined]);
   });
 });
 

@@ -95,7 +95,7 @@ describe("reference factors and the risk-free rate", () => {
   });
 
   test("their returns on a stray row go where the panel's do", async () => {
-    const prices = csv("date,A,B,C", `${day(0)},1,1,1`, `${day(1)},1,1,1`, `${day(2)},1,,`, `${day(3)},1,1,1`);
+    const prices = csv("date,A,B,C", `${day(0)},1,1,1`, `${day(1)},1,1,2`, `${day(2)},1,,`, `${day(3)},1,1,1`);
     const inputs = await load(prices, { values: "prices", reference: rates(0.1), riskFree: rates(0.0001) });
     expect([...inputs.reference.returns[0]]).toEqual(near([0.1, 0.21]));
     expect(plain(inputs.panel).B).toEqual(near([-0.0001, -0.00020001]));
@@ -107,14 +107,14 @@ describe("reference factors and the risk-free rate", () => {
     ["is a yearly rate", { riskFree: rates(0.05) }, "yearly"],
     ["shares no date", { reference: rates(0.01, [day(9), day(10)]) }, "no date"],
     [
-      "is in percent",
+      "holds prices",
       {
         reference: rates(
-          -1.5,
+          150,
           Array.from({ length: 20 }, (_, at) => day(at)),
         ),
       },
-      "percent",
+      "prices",
     ],
   ])("a file that %s is refused", (_, options, mention) => expectRefusal(load(daily, options), "rates.csv", mention));
 });

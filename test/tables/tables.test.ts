@@ -1,3 +1,4 @@
+import { Matrix, solve } from "ml-matrix";
 import { expect, test } from "vitest";
 import { informationCoefficient } from "../../shared/library/building-blocks.ts";
 import { TABLES } from "../../shared/tables/index.ts";
@@ -8,6 +9,7 @@ const rows = market({ rows: ROWS, assets: ASSETS, seed: 4 });
 rows[70][3] = NaN;
 const known = market({ rows: ROWS, assets: 1, seed: 9 }).map(([noise], row) => noise + rows[row][0]);
 const sides = {
+  emptyAssets: ["empty"],
   reference: { names: ["known"], returns: [Float64Array.from(known)] },
   groups: new Map([[nameOf(0), "first"]]),
 };
@@ -62,21 +64,30 @@ test("predictions are the signals whose IC is reported", () => {
   }
 });
 
-test("a residual is the return less its mean and its loadings times the scores, and R-squared adds them up", () => {
-  let [squares, unexplained, unpredicted] = [0, 0, 0];
-  for (const row of result.residuals) {
-    const scores = where("factors", { date: row.date });
-    const [asset] = where("loadings", { as_of: scores[0].as_of, asset: row.asset });
-    const common = sum(scores.map(({ component, score }) => score * asset[`loading_${component}`])) / asset.multiplier;
-    expect(row.return).toBe(rows[rowOf(row.date)][Number(row.asset.slice(1))]);
-    expect(row.residual).toBeCloseTo(row.return - asset.mean - common, 12);
-    const [{ premium }] = where("predictions", { date: asset.as_of, asset: row.asset });
-    squares += row.return ** 2;
-    unexplained += (row.return - common - premium) ** 2;
-    unpredicted += (row.return - premium) ** 2;
+test("a residual is what the row's regression leaves, and R-squared adds them up, with and without each asset", () => {
+  let [squares, unexplained, leftOut, unpredicted] = [0, 0, 0, 0];
+  for (const [date, own] of Map.groupBy(result.residuals, (row) => row.date)) {
+    const [{ as_of }] = where("factors", { date });
+    const assets = own.map(({ asset }) => where("loadings", { as_of, asset })[0]);
+    const v = new Matrix(assets.map((asset) => [asset.loading_1, asset.loading_2]));
+    const x = Matrix.columnVector(own.map((row, i) => row.return * assets[i].multiplier));
+    const residualOf = (i, among) => {
+      const slopes = solve(v.subMatrixRow(among), x.subMatrixRow(among));
+      return own[i].return - v.getRowVector(i).dot(slopes) / assets[i].multiplier;
+    };
+    for (const [i, row] of own.entries()) {
+      expect(row.return).toBe(rows[rowOf(date)][Number(row.asset.slice(1))]);
+      expect(row.residual).toBeCloseTo(residualOf(i, [...own.keys()]), 12);
+      const [{ premium }] = where("predictions", { date: as_of, asset: row.asset });
+      squares += row.return ** 2;
+      unexplained += row.residual ** 2;
+      leftOut += residualOf(i, [...own.keys()].toSpliced(i, 1)) ** 2;
+      unpredicted += (row.return - premium) ** 2;
+    }
   }
   expect(result.residuals.length).toBe((ROWS - WINDOW) * ASSETS - 1);
   expect(result.r_squared[0].total).toBeCloseTo(1 - unexplained / squares, 10);
+  expect(result.r_squared[0].total_left_out).toBeCloseTo(1 - leftOut / squares, 10);
   expect(result.r_squared[0].predictive).toBeCloseTo(1 - unpredicted / squares, 10);
 });
 

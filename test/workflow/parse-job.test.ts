@@ -6,7 +6,7 @@ import { optionsOf, parseJob } from "../../shared/workflow/parse-job.ts";
 const parse = (options) => parseJob({ panel: "p.csv", ...options });
 
 test("defaults follow the method and the side files", () => {
-  expect(parse({})).toMatchObject({ window: 504, step: 1, noise: "mp", weighting: "equal", report: true });
+  expect(parse({})).toMatchObject({ window: 504, step: 1, noise: "mp-robust", weighting: "equal", report: true });
   expect(parse({ method: "rp-pca", caps: "c" })).toMatchObject({ noise: "none", gamma: 10, weighting: "cap" });
   expect(parse({}).tables).not.toEqual(expect.arrayContaining(["predictions"]));
   expect(parse({ groups: "g" }).tables).toContain("groups");
@@ -15,6 +15,7 @@ test("defaults follow the method and the side files", () => {
     report: false,
     horizons: [1, 5],
   });
+  expect(parse({ tables: ["+residuals"] })).toMatchObject({ tables: [...parse({}).tables, "residuals"], report: true });
   expect(parse({ tables: ["report"] })).toMatchObject({ tables: [], report: true });
 });
 

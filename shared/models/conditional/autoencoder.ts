@@ -1,5 +1,7 @@
-import { scoped, type Vector, zeros } from "../../linalg/arena.ts";
+import { scoped, type Vector, vectorOf, zeros } from "../../linalg/arena.ts";
+import { addScaled, multiply } from "../../linalg/vector.ts";
 import type { Explanation, Fit, Model, Signal } from "../model.ts";
+import { fitCrossSection, regress } from "../regression.ts";
 import { returnsAt } from "../universe.ts";
 import {
   Characteristics,
@@ -7,7 +9,7 @@ import {
   characteristicsBytes,
   characteristicsLookback,
 } from "./characteristics.ts";
-import { explanationOf, regress, rootMeanSquare, type Setting, trendSignals } from "./conditional-fit.ts";
+import { rootMeanSquare, type Setting, trendSignals } from "./conditional-fit.ts";
 import { Network, type Sample, sampleOf } from "./network.ts";
 import { MAX_EPOCHS, type Trained, train } from "./training.ts";
 
@@ -79,7 +81,15 @@ export class AutoencoderFit implements Fit {
   explain(row: number): Explanation {
     const { z, output } = this.on(row - 1);
     const returns = returnsAt(this.setting.block, this.setting.assets, row);
-    return explanationOf(returns, output(regress(z, returns)), output(this.scaling.means));
+    // The output is linear in the managed portfolios, and they are linear in the returns.
+    const leverage = (): Vector => {
+      const { basis, mix } = fitCrossSection(z, returns);
+      const own = zeros(returns.length);
+      for (let k = 0; k < basis.rows; k++) scoped(() => addScaled(own, 1, multiply(output(mix.row(k)), basis.row(k))));
+      return own;
+    };
+    const residual = addScaled(vectorOf(returns), -1, output(regress(z, returns)));
+    return { residual, leverage, predicted: output(this.scaling.means) };
   }
 
   premium(row: number): Signal {

@@ -1,11 +1,8 @@
 import type { Job } from "../../job/schema.ts";
-import { type Indexes, type Vector, vectorOf } from "../../linalg/arena.ts";
-import { gramSolver } from "../../linalg/cholesky.ts";
-import { Dense } from "../../linalg/dense.ts";
-import { presence, zeroGaps } from "../../linalg/elements.ts";
-import { addScaled, multiply, norm } from "../../linalg/vector.ts";
+import type { Indexes, Vector } from "../../linalg/arena.ts";
+import { addScaled, norm } from "../../linalg/vector.ts";
 import type { Block } from "../block.ts";
-import type { Explanation, Signal } from "../model.ts";
+import type { Signal } from "../model.ts";
 import { MOMENTUM_ROWS, REVERSAL_ROWS, trailingSum } from "../signals.ts";
 import type { Characteristics } from "./characteristics.ts";
 
@@ -18,18 +15,7 @@ export interface Setting {
   assets: Indexes;
 }
 
-/** The slopes of returns on exposures, one kind in each row, across the assets that have a return. */
-export function regress(exposures: Dense, returns: Vector): Vector {
-  const [x, seen] = [new Dense(exposures.rows, exposures.columns), presence(returns)];
-  for (let k = 0; k < x.rows; k++) multiply(exposures.row(k), seen, x.row(k));
-  return gramSolver(x)(x.project(zeroGaps(returns)));
-}
-
 export const rootMeanSquare = (values: Vector): number => norm(values) / Math.sqrt(values.length);
-
-export function explanationOf(returns: Vector, fitted: Vector, predicted: Vector): Explanation {
-  return { fitted, predicted, residual: addScaled(vectorOf(returns), -1, fitted) };
-}
 
 /** Momentum and reversal on a row, given the part of any returns that the model explains. */
 export function trendSignals({ block, assets }: Setting, row: number, common: (returns: Vector) => Vector): Signal[] {

@@ -2,10 +2,12 @@ import type { Job } from "../../job/schema.ts";
 import { clear, scoped, type Vector, vectorOf, zeros } from "../../linalg/arena.ts";
 import { gramSolver, Regressions } from "../../linalg/cholesky.ts";
 import { Dense } from "../../linalg/dense.ts";
-import { absolute, sum } from "../../linalg/elements.ts";
-import { dot, norm, scale } from "../../linalg/vector.ts";
+import { absolute, presence, sum } from "../../linalg/elements.ts";
+import { addScaled, dot, norm, scale } from "../../linalg/vector.ts";
 import type { Block } from "../block.ts";
 import type { Explanation, Fit, FoldFitter, Model, Scores, Signal } from "../model.ts";
+import { coverageOf } from "../portfolios.ts";
+import { fitCrossSection, leverageOf, regress } from "../regression.ts";
 import { signalNames, trailingSum } from "../signals.ts";
 import { returnsAt } from "../universe.ts";
 import { alternate, type Solution } from "./alternation.ts";
@@ -16,7 +18,7 @@ import {
   characteristicsLookback,
   type Ranked,
 } from "./characteristics.ts";
-import { explanationOf, regress, type Setting, trendSignals } from "./conditional-fit.ts";
+import { type Setting, trendSignals } from "./conditional-fit.ts";
 
 const RANK_VARIANCE = 1 / 12;
 
@@ -54,18 +56,27 @@ export class IpcaFit implements Fit {
     const { block, assets } = this.setting;
     const exposures = this.exposures(row - 1);
     const [solve, earned] = [gramSolver(exposures), trailingSum(block, assets, row, 1)];
-    const factorReturn = this.kept.map((k) => {
+    const returns = returnsAt(block, assets, row);
+    const [factorReturn, coverage] = [0, 1].map((): number[] => []);
+    const seen = presence(returns);
+    for (const k of this.kept) {
       const unit = zeros(this.kept.length).fill(1, k, k + 1);
       const weights = exposures.combine(solve(unit));
-      return dot(weights, earned) / sum(absolute(weights));
-    });
-    return { score: regress(exposures, returnsAt(block, assets, row)), factorReturn };
+      const sizes = absolute(weights);
+      factorReturn.push(dot(weights, earned) / sum(sizes));
+      coverage.push(coverageOf(sizes, seen));
+    }
+    return { score: regress(exposures, returns), factorReturn, coverage };
   }
 
   explain(row: number): Explanation {
     const exposures = this.exposures(row - 1);
     const returns = returnsAt(this.setting.block, this.setting.assets, row);
-    return explanationOf(returns, exposures.combine(regress(exposures, returns)), exposures.combine(this.premia));
+    return {
+      residual: addScaled(exposures.combine(regress(exposures, returns), -1), 1, returns),
+      leverage: () => leverageOf(fitCrossSection(exposures, returns).basis),
+      predicted: exposures.combine(this.premia),
+    };
   }
 
   signals(row: number): (Signal | undefined)[] {

@@ -84,6 +84,7 @@ export class NumberReader {
       this.doubtful.set(column, refusal);
       return NaN;
     }
+    if (cell.includes("%")) this.ledger.hasPercentSigns = true;
     const digits = bare(cell).replace(mark === "." ? /[,'’\s]/g : /[.'’\s]/g, "");
     const [mantissa, exponent = 0] = digits.replace(",", ".").split(/e/i);
     // Moving the exponent gives the very double that the decimal spelling would; dividing by 100 may not.

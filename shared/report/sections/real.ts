@@ -49,7 +49,7 @@ export function real(run: Run): Section {
     figures: [
       figure(
         `Scree on ${summary.folds.last}`,
-        "Noise alone can reach the bounds. Only a component over the robust one, which allows for calm and wild days, counts as real.",
+        "Noise alone can reach the bounds. Only a component over the robust one, which allows for calm and wild days and for the components before it, counts as real.",
         scree,
       ),
       figure(

@@ -9,6 +9,7 @@ interface SeedRow {
   seed: number;
   horizon: number;
   ic: number;
+  total_left_out: number;
   total_r_squared: number;
   predictive_r_squared: number;
 }
@@ -35,6 +36,7 @@ export function seedFigure(table: Columns | undefined): Content {
     ...[...new Set(rows.map(({ horizon }) => horizon))].map((h) =>
       column(`IC, horizon ${h}`, decimals(4), (own) => own.find(({ horizon }) => horizon === h)?.ic),
     ),
+    column("Left-out R²", percents(2), ([first]) => first.total_left_out),
     column("Total R²", percents(2), ([first]) => first.total_r_squared),
     column("Predictive R²", percents(3), ([first]) => first.predictive_r_squared),
   ];

@@ -1,4 +1,5 @@
 import { type Columns, rowsOf } from "../../columns.ts";
+import type { RowName } from "../../panel/calendar.ts";
 import { isMonthly, spacingOf } from "../../panel/calendar.ts";
 import { counted } from "../../text.ts";
 import { categories, timeline } from "../draw/axes.ts";
@@ -105,13 +106,15 @@ function quintilePanels(rows: QuantileRow[], featured: string[]): Content {
   return panels(featured.map((name) => [name, grid(rowsFor(name), fields)]));
 }
 
-function decayChart(estimates: Estimate[], featured: string[], horizons: number[]): Content {
+function decayChart(estimates: Estimate[], featured: string[], horizons: number[], rowName: RowName): Content {
   const lines = featured.map((name) => {
     const found = horizons.map((h) => estimates.find(({ signal, horizon }) => signal === name && horizon === h));
     const intervals = found.map((one): [number, number] => [one?.low || 0, one?.high || 0]);
     return { name, values: found.map((one) => one?.mean ?? NaN), intervals };
   });
-  return horizons.length > 1 && lineChart({ x: categories(horizons, "horizon, in rows"), unit: "mean IC", lines });
+  return (
+    horizons.length > 1 && lineChart({ x: categories(horizons, `horizon, in ${rowName}s`), unit: "mean IC", lines })
+  );
 }
 
 /** The IC figures of a run or of a user's predictions. A minor signal is charted only if it is significant. */
@@ -119,18 +122,19 @@ export function signalFigures(
   ic: History | undefined,
   quantiles: Columns | undefined,
   estimates: Estimate[],
+  rowName: RowName,
   isMinor: (signal: string) => boolean = () => false,
 ): Content[] {
   if (!ic || estimates.length === 0) return [];
   const featured = featuredSignals(estimates, isMinor, MOST_SIGNALS);
   const horizons = [...new Set(estimates.map(({ horizon }) => horizon))].sort((a, b) => a - b);
-  const over = `over ${counted(horizons[0], "row")}`;
+  const over = `over ${counted(horizons[0], rowName)}`;
   const quintiles = rowsOf<QuantileRow>(quantiles).filter(({ horizon }) => horizon === horizons[0]);
   const left = estimates.some(({ signal }) => !featured.includes(signal) && !isMinor(signal));
   return [
     figure(
       "IC summary",
-      "The IC is the rank correlation of a signal with the returns over the next rows (the horizon). Intervals and t allow " +
+      `The IC is the rank correlation of a signal with the returns over the next ${rowName}s (the horizon). Intervals and t allow ` +
         "for overlapping horizons; the adjusted p also allows for the number of tests, and is bold where it is under 5%.",
       summaryGrid(estimates, featured),
       "wide",
@@ -150,7 +154,7 @@ export function signalFigures(
     figure(
       "Decay by horizon",
       "The mean IC with its 95% interval, as the forward return lengthens.",
-      decayChart(estimates, featured, horizons),
+      decayChart(estimates, featured, horizons, rowName),
     ),
   ];
 }

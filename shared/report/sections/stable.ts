@@ -47,7 +47,7 @@ export function stable(run: Run): Section {
   const known = rowsOf<ReferenceRow>(tables.reference_correlations).filter((row) => row.factor_set === "factors");
   const drift = ranksChart(run, "drift");
   const why = tables.correlations
-    ? `Drift cannot be measured: that takes two folds, ${counted(job.driftLag ?? 0, "row")} apart, that both keep a component.`
+    ? `Drift cannot be measured: that takes two folds, ${counted(job.driftLag ?? 0, summary.panel.rowName)} apart, that both keep a component.`
     : `The exposures of --method ${job.method} change on every row, so there are no fixed loadings whose drift could be measured.`;
   return {
     title: "Are they stable?",
@@ -55,7 +55,7 @@ export function stable(run: Run): Section {
       !drift && note(why),
       figure(
         "Drift",
-        `Generalized correlations of each fold's loadings with those ${counted(job.driftLag ?? 0, "row")} earlier. ` +
+        `Generalized correlations of each fold's loadings with those ${counted(job.driftLag ?? 0, summary.panel.rowName)} earlier. ` +
           "At 1 they span the same space; a dip in the last rank is a direction that was replaced.",
         drift,
       ),

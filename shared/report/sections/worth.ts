@@ -1,4 +1,5 @@
 import { rowsOf } from "../../columns.ts";
+import type { RowName } from "../../panel/calendar.ts";
 import { counted } from "../../text.ts";
 import { timeline } from "../draw/axes.ts";
 import { basisPoints, decimals, percents, whole } from "../draw/format.ts";
@@ -19,20 +20,26 @@ interface PricingRow {
   sharpe: number;
   rms_alpha: number;
   idio_variance: number;
+  annual_sharpe: number;
+  annual_rms_alpha: number;
+  annual_idio_volatility: number;
 }
 
-const PRICING: Field<PricingRow>[] = [
+const pricingFields = (rowName: RowName): Field<PricingRow>[] => [
   ["Factor set", (row) => row.factor_set],
   ["Sample", (row) => row.sample],
-  ["Sharpe, per row", (row) => decimals(3)(row.sharpe)],
-  ["RMS alpha, bp", (row) => basisPoints(row.rms_alpha)],
-  ["Residual variance, %²", (row) => decimals(3, 1e4)(row.idio_variance)],
-  ["Rows", (row) => whole(row.n_periods)],
+  ["Sharpe, a year", (row) => decimals(2)(row.annual_sharpe)],
+  [`a ${rowName}`, (row) => decimals(3)(row.sharpe)],
+  ["RMS alpha, a year", (row) => percents(1)(row.annual_rms_alpha)],
+  [`a ${rowName}, bp`, (row) => basisPoints(row.rms_alpha)],
+  ["Residual volatility, a year", (row) => percents(1)(row.annual_idio_volatility)],
+  [`a ${rowName}`, (row) => percents(2)(Math.sqrt(row.idio_variance))],
+  ["Periods", (row) => whole(row.n_periods)],
 ];
 
-const SIGNALS =
+const signalsNote = (rowName: RowName): string =>
   "The signals: premium is each asset's exposures times the factors' mean returns, and premium_k that for one component; " +
-  "momentum is the factors' part of its return over 21 rows; reversal is minus its residual return over 5 rows.";
+  `momentum is the factors' part of its return over 21 ${rowName}s; reversal is minus its residual return over 5 ${rowName}s.`;
 
 function componentGrid({ job, summary: { components }, estimates }: Run): Content {
   const own = estimates.filter(({ signal, horizon }) => isOneComponent(signal) && horizon === job.horizons?.[0]);
@@ -73,7 +80,8 @@ const isOneComponent = (signal: string): boolean => /^premium_\d+$/.test(signal)
 
 export function worth(run: Run): Section {
   const { job, tables, estimates } = run;
-  const premium = `Beside it is the IC of the component's own premium over ${counted(job.horizons?.[0] ?? 1, "row")}.`;
+  const { rowName } = run.summary.panel;
+  const premium = `Beside it is the IC of the component's own premium over ${counted(job.horizons?.[0] ?? 1, rowName)}.`;
   return {
     title: "Are they worth anything?",
     figures: [
@@ -85,13 +93,14 @@ export function worth(run: Run): Section {
         componentGrid(run),
         "wide",
       ),
-      estimates.length > 0 && note(SIGNALS),
-      ...signalFigures(run.histories.ic, tables.quantiles, estimates, isOneComponent),
+      estimates.length > 0 && note(signalsNote(rowName)),
+      ...signalFigures(run.histories.ic, tables.quantiles, estimates, rowName, isOneComponent),
       figure(
         "Pricing",
-        "The Sharpe ratio of each set's tangency portfolio, not annualized, and what the set leaves unexplained. " +
-          "Sample in is the last fold on its own window; out is every scored row.",
-        grid(rowsOf<PricingRow>(tables.pricing), PRICING),
+        "The Sharpe ratio of each set's tangency portfolio, and what the set leaves unexplained. " +
+          "Sample in is the last fold on its own window; out is every scored period.",
+        grid(rowsOf<PricingRow>(tables.pricing), pricingFields(rowName)),
+        "wide",
       ),
       seedFigure(tables.seeds),
       figure(
