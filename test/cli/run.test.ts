@@ -34,7 +34,7 @@ test("results go to standard output and progress to standard error; flags overri
   expect(code).toBe(0);
   expect(stderr).toMatch(/^Reading the inputs\nFitting: 0 of 1 tasks\n/);
   expect(stdout).toMatch(
-    /300 rows by 25 assets.*window 100, step 1.*\n2 +100% +100% +100%.*\n3 +0% .*configured\/latest\//s,
+    /300 days by 25 assets.*window 100, step 1.*\n2 +100% +100% +100%.*\n3 +0% .*configured\/latest\//s,
   );
   expect(stdout).not.toMatch(/\n4 |report\.html/);
 });
@@ -115,9 +115,9 @@ describe("files as people have them", () => {
     );
     if (code !== 0) return { code, stderr };
     const tables = await tablesOf(await openStore(out), JSON.parse(stdout));
-    // A constant asset is counted here, which is the one trace that it leaves.
-    for (const fold of tables.folds) fold.n_flat = 0;
-    return { code, tables };
+    // Empty and constant assets are listed and counted here, which is the one trace that they leave.
+    for (const fold of tables.folds) Object.assign(fold, { n_flat: 0, n_low_coverage: 0 });
+    return { code, tables: { ...tables, exclusions: [] } };
   }
   const cached = (words) => results.get(words) ?? results.set(words, run(words)).get(words);
 

@@ -29,7 +29,7 @@ function runText(program, name, text) {
 }
 
 beforeAll(async () => {
-  await sh(`npm install --no-audit --no-fund ${(await pack(folder)).tarball} @types/node@20`);
+  await sh(`npm install --no-audit --no-fund ${(await pack(folder)).tarball} @types/node@26`);
   const { returns, characteristics } = simulate({ rows: 900, assets: 40, factors: 3, seed: 1, exposures: "linear" });
   const compound = (values) =>
     values.map((_, row) => values.subarray(0, row).reduce((price, value) => price * (1 + value), 100));

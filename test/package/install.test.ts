@@ -2,7 +2,6 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { tool } from "../../scripts/conda.ts";
 import { ROOT } from "../support/cli.ts";
 import { blocksOf } from "../support/docs.ts";
 import { csvOf, market, scratchFolder } from "../support/runs.ts";
@@ -10,24 +9,26 @@ import { newProject, pack } from "./support.ts";
 
 const folder = scratchFolder();
 const { tarball, files } = await pack(folder);
-const nodes = { "this Node": process.execPath, "Node 24": tool("cloud", "node") };
-const sources = { "a tarball": tarball, "the last commit": `git+${pathToFileURL(ROOT)}` };
+const fromGit = `install --allow-git=root 'git+${pathToFileURL(ROOT)}'`;
+const installs = {
+  "a tarball": `npm install '${tarball}'`,
+  "the last commit, with npm 11": `npx --yes npm@11 ${fromGit}`,
+  "the last commit, with npm 12": `npx --yes npm@12 ${fromGit}`,
+};
 
 test("the package holds the build, the docs and the licence, and no tests or data", () => {
   expect(files).toEqual(expect.arrayContaining(["LICENSE", "README.md", "dist/job.schema.json"]));
   expect(
     files.filter(
-      (path) =>
-        !/^(dist\/.*\.(c?js|d\.ts|json|wasm|bytecode)|docs\/.*\.(md|png)|\w+\.md|LICENSE|package\.json)$/.test(path),
+      (path) => !/^(dist\/.*\.(c?js|d\.ts|json|wasm)|docs\/.*\.(md|png)|\w+\.md|LICENSE|package\.json)$/.test(path),
     ),
   ).toEqual([]);
 });
 
-const cases = Object.keys(sources).flatMap((source) => Object.keys(nodes).map((node) => [source, node]));
-test.each(cases)("installed from %s on %s, it runs and synthesizes", { timeout: 400_000 }, async (source, node) => {
-  const project = join(folder, `${source} on ${node}`);
-  const sh = newProject(project, nodes[node]);
-  await sh(`npm install --no-audit --no-fund '${sources[source]}'`);
+test.each(Object.keys(installs))("installed from %s, it runs and synthesizes", { timeout: 400_000 }, async (source) => {
+  const project = join(folder, source);
+  const sh = newProject(project);
+  await sh(`${installs[source]} --no-audit --no-fund`);
   expect(existsSync(join(project, "node_modules/aws-cdk-lib"))).toBe(false);
   expect(await sh("npx factorfold demo")).toMatch(/3 planted factors/);
   writeFileSync(join(project, "mine.csv"), csvOf(market({ rows: 200, assets: 20 })));

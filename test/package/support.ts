@@ -3,12 +3,12 @@ import { delimiter, dirname, join } from "node:path";
 import { expect } from "vitest";
 import { execute, ROOT } from "../support/cli.ts";
 
-/** An empty project outside the checkout. Returns a shell for it, on the given Node, that fails the test on an error. */
-export function newProject(folder, node = process.execPath) {
+/** An empty project outside the checkout. Returns a shell for it that fails the test on an error. */
+export function newProject(folder) {
   mkdirSync(folder);
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
   const outside = (process.env.PATH ?? "").split(delimiter).filter((path) => !path.startsWith(ROOT));
-  const PATH = [join(folder, "node_modules/.bin"), dirname(node), ...outside].join(delimiter);
+  const PATH = [join(folder, "node_modules/.bin"), dirname(process.execPath), ...outside].join(delimiter);
   return async (line) => {
     const { code, stdout, stderr } = await execute("bash", ["-c", line], {
       cwd: folder,

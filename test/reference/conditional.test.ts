@@ -48,9 +48,9 @@ test.each(["pca", "ipca", "autoencoder"])("%s on the S&P panel gives what the do
   const { summary } = await json(
     `run data/sp500_prices.parquet --values prices --method ${method} --out ${folder}/${method}`,
   );
-  const { total, predictive } = summary.rSquared;
+  const { totalLeftOut, total, predictive } = summary.rSquared;
   expect(pageText("docs/conditional-models.md").replace(/ +/g, " ")).toContain(
-    `| ${(100 * total).toFixed(1)}% | ${(100 * predictive).toFixed(2)}% |`,
+    `| ${(100 * totalLeftOut).toFixed(1)}% | ${(100 * total).toFixed(1)}% | ${(100 * predictive).toFixed(2)}% |`,
   );
 });
 
