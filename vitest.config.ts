@@ -5,6 +5,8 @@ const lanes = ["reference", "browser", "cloud", "package"];
 
 const common = {
   maxWorkers: "100%",
+  // A test whose loops never reach an assertion fails.
+  expect: { requireAssertions: true },
   testTimeout: 180_000,
   hookTimeout: 600_000,
   // No test can reach AWS: the SDK and the CDK get dummy keys and a closed loopback port.

@@ -20,7 +20,7 @@ import {
 
 const OPTIONS = [
   ...["--window 504", "--window 60", "--window 2520", "--step 21", "--step 252", "--window all"],
-  ...["--factors 1", "--factors 15 --noise none", "--factors 30 --noise none", "--noise mp-robust"],
+  ...["--factors 1", "--factors 15 --noise none", "--factors 30 --noise none", "--noise mp"],
   ...["--method rp-pca", "--scale covariance", "--caps prices.parquet --size-floor 20%", "--reference planted.parquet"],
   ...["--proximate-method rotate", "--proximate-target 0.95", "--tables predictions,residuals"],
   ...["--folds-per-task 1", "--method ipca", "--method autoencoder"],

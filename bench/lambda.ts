@@ -1,23 +1,34 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { zipSync } from "fflate";
-import { DEFAULT_SIZES } from "../shared/cloud/deployment.ts";
 import { upload } from "../shared/cloud/upload.ts";
+import { SIZE_OF_STAGE } from "../shared/workflow/resource-estimate.ts";
 import { startFakeS3 } from "../test/support/fake-s3.ts";
-import { BUNDLES, startSteps } from "../test/support/lambda.ts";
+import { BUNDLES, type Invocation, startSteps } from "../test/support/lambda.ts";
 import { trafficOf } from "../test/support/s3-request.ts";
 import { BUCKET } from "../test/support/template.ts";
 import { execute, factorfold, SCRATCH, show } from "./measure.ts";
 import { MARKETS } from "./scale.ts";
 
+const CONCURRENCY = 100;
+
 const megabytes = (bytes: number): string => `${(bytes / 2 ** 20).toFixed(1)} MB`;
+const secondsOf = ({ durationMs = 0 }: Invocation): number => durationMs / 1000;
+
+/** How long a stage takes if each call goes to the first of `CONCURRENCY` functions to be free, each started cold. */
+function wallSeconds(calls: Invocation[]): number {
+  const busyUntil = new Array<number>(CONCURRENCY).fill(Number(calls[0].startMs) / 1000);
+  for (const call of calls) busyUntil[busyUntil.indexOf(Math.min(...busyUntil))] += secondsOf(call);
+  return Math.max(...busyUntil);
+}
 
 /**
- * Runs a job through the built bundles, one task at a time, against an S3 on loopback. A cold start is the
+ * Runs a job through the built bundles, one call at a time, against an S3 on loopback. A cold start is the
  * time from starting Node until the bundle is loaded; Lambda's own share of one cannot be measured here.
  */
 async function throughBundles(name: string, market: string): Promise<void> {
   execute(factorfold(`simulate market.parquet --factors 12 --force ${market}`));
+  const { estimates } = JSON.parse(execute(factorfold("plan market.parquet --json")).stdout);
   const s3 = await startFakeS3({ buckets: [BUCKET] });
   Object.assign(process.env, s3.env);
   const steps = startSteps(s3);
@@ -28,29 +39,22 @@ async function throughBundles(name: string, market: string): Promise<void> {
     steps.close();
     await s3.close();
   }
-  const rows = Object.entries(DEFAULT_SIZES.memory).map(([step, setting]) => {
-    const invocations = steps.invocations.filter((invocation) => invocation.step === step);
-    const { requests, bytesSent, bytesReceived } = trafficOf(s3.requests.filter(({ caller }) => caller === step));
-    const longest = Math.max(...invocations.map(({ durationMs = 0 }) => durationMs));
+  let path = 0;
+  const rows = Object.keys(SIZE_OF_STAGE).map((stage) => {
+    const calls = steps.invocations.filter(({ step }) => step === stage);
+    const { requests, bytesSent, bytesReceived } = trafficOf(s3.requests.filter(({ caller }) => caller === stage));
+    const { seconds, bytes } = estimates[stage];
+    path += wallSeconds(calls);
     return [
-      ...[
-        step,
-        `${invocations.length}`,
-        `${invocations[0].startMs?.toFixed(0)} ms`,
-        `${(longest / 1000).toFixed(2)} s`,
-      ],
-      ...[
-        megabytes(Number(invocations.at(-1)?.peakBytes)),
-        `${setting} MB`,
-        megabytes(bytesReceived),
-        megabytes(bytesSent),
-      ],
-      Object.entries(requests)
-        .map(([action, count]) => `${count} ${action}`)
-        .join(", "),
+      ...[stage, `${calls.length}`, `${calls[0].startMs?.toFixed(0)} ms`],
+      ...[Math.max(...calls.map(secondsOf)), seconds].map((time) => `${time.toFixed(2)} s`),
+      ...[Number(calls.at(-1)?.peakBytes), bytes, bytesReceived, bytesSent].map(megabytes),
+      `${Object.values(requests).reduce((a, b) => a + b)}`,
     ];
   });
-  show(name, ["Function", "Calls", "Cold start", "Longest", "Peak", "Setting", "Read", "Written", "Requests"], rows);
+  const heading = ["Function", "Calls", "Cold start", "Longest", "Estimate", "Peak", "Estimate", "Read", "Written"];
+  show(name, [...heading, "Requests"], rows);
+  console.log(`The critical path at a concurrency of ${CONCURRENCY}: ${path.toFixed(1)} s`);
 }
 
 export async function lambda(): Promise<void> {

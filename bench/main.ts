@@ -12,6 +12,7 @@ const SUITES: Record<string, () => unknown> = {
   conditional,
   features,
   scale,
+  nightly,
   lambda,
   "lambda-scale": lambdaAtScale,
 };

@@ -66,7 +66,8 @@ export function addBound(program: Command): void {
     .addHelpText("after", "\nExample:\n  factorfold bound --assets 100 --strengths 1 --threshold 0.95 --simulate 500")
     .action(async ({ json, report, ...flags }: Flags) => {
       const { proximateBound } = await import("../shared/evaluate/proximate-bound.ts");
-      const writePage = report && (await (await import("../shared/results/page-writer.ts")).pageWriter(report));
+      const writePage =
+        report && (await (await import("../shared/results/page-writer.ts")).pageWriter(report, "Probability bound"));
       const count = flags.strengths.length;
       const sizes = flags.sizes ?? Array.from({ length: Math.floor(flags.assets / count) }, (_, i) => i + 1);
       const options: BoundOptions = { ...flags, sizes, threshold: flags.threshold ?? (95 * count) / 100 };

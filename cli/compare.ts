@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { CompareOptions, Comparison, ComparisonRow } from "../shared/compare/compare.ts";
-import { percent } from "../shared/report/findings.ts";
+import { percent } from "../shared/text.ts";
 import { counts, list } from "./flag-parsers.ts";
 import { addJobFlags, jobFromFlags } from "./job-flags.ts";
 import { onThisMachine } from "./local.ts";
@@ -89,7 +89,7 @@ export function addCompare(program: Command): void {
       };
       const report = `${options.out}/compare.html`;
       const { pageWriter } = await import("../shared/results/page-writer.ts");
-      const writePage = await pageWriter(report);
+      const writePage = await pageWriter(report, "Comparison");
       const comparison = await onThisMachine((run) => compare(options, run));
       const { renderComparison } = await import("../shared/compare/render-comparison.ts");
       await writePage(renderComparison(comparison, options));

@@ -1,5 +1,13 @@
+import { hash } from "node:crypto";
+import { buffer } from "node:stream/consumers";
 import type { Command } from "commander";
-import type { Manifest } from "../shared/workflow/manifest.ts";
+import { InputError } from "../shared/errors.ts";
+import { LATEST } from "../shared/output/layout.ts";
+import type { Manifest } from "../shared/output/manifest.ts";
+import type { TableStream } from "../shared/results/table-stream.ts";
+import type { Format } from "../shared/results/write-table.ts";
+import { openStore } from "../shared/store/open-store.ts";
+import type { Store } from "../shared/store/store.ts";
 import { fixed, paragraph, printJson } from "./print.ts";
 import { runHere } from "./run.ts";
 
@@ -14,9 +22,29 @@ const MARKET = {
   reversal: 0.04,
 };
 
+/** A file is replaced only if it has these very bytes, or those that an earlier demo in `out` read from it. */
+async function writeUnlessForeign(out: string, files: Map<string, Buffer>): Promise<void> {
+  const { readManifest } = await import("../shared/output/manifest.ts");
+  const { sources = [] } = (await readManifest(await openStore(out), LATEST)) ?? {};
+  const isDemo = sources.length === files.size && sources.every(({ location }) => location.includes("/demo-market/"));
+  const digestOf = (bytes: Uint8Array): string => `sha256:${hash("sha256", bytes)}`;
+  const missing: [Store, Buffer][] = [];
+  for (const [location, bytes] of files) {
+    const store = await openStore(location);
+    const found = (await store.stat("")) && digestOf(await store.read(""));
+    if (found === digestOf(bytes)) continue;
+    if (found && !(isDemo && sources.some(({ digest }) => digest === found)))
+      throw new InputError(
+        `${location} is not the demo's, and the demo would replace it. Move it away, or use another --out.`,
+      );
+    missing.push([store, bytes]);
+  }
+  for (const [store, bytes] of missing) await store.write("", bytes);
+}
+
 /** Writes the simulated market under `out`, and returns the options that name its files. */
 async function writeMarket(out: string): Promise<{ panel: string; reference: string; groups: string }> {
-  const [{ simulate }, { wideTable }, { writeTables }] = await Promise.all([
+  const [{ simulate }, { wideTable }, { encodeTable }] = await Promise.all([
     import("../shared/panel/simulate.ts"),
     import("../shared/results/table-stream.ts"),
     import("../shared/results/write-table.ts"),
@@ -32,23 +60,21 @@ async function writeMarket(out: string): Promise<{ panel: string; reference: str
     texts: [...returns.assets, ...sectors],
     batches: () => [[codes, codes.map((code) => code + codes.length)]],
   };
-  await writeTables(
-    [
-      [panel, wideTable(returns)],
-      [reference, wideTable(factors)],
-      [groups, labels],
-    ],
-    true,
-  );
+  const files: [string, TableStream, Format][] = [
+    [panel, wideTable(returns), "parquet"],
+    [reference, wideTable(factors), "parquet"],
+    [groups, labels, "csv"],
+  ];
+  const encoded = new Map<string, Buffer>();
+  for (const [location, table, format] of files)
+    await encodeTable(table, format, async (bytes) => void encoded.set(location, await buffer(bytes)));
+  await writeUnlessForeign(out, encoded);
   return { panel, reference, groups };
 }
 
 /** For each rank, the mean generalized correlation of the factors with the planted ones. */
 async function recovery(out: string, manifest: Manifest): Promise<number[]> {
-  const [{ openStore }, { readRows }] = await Promise.all([
-    import("../shared/store/open-store.ts"),
-    import("../shared/results/stored-result.ts"),
-  ]);
+  const { readRows } = await import("../shared/results/stored-result.ts");
   type Row = { comparison: string; rank: number; correlation: number };
   const means = new Array<number>(MARKET.factors).fill(0);
   for (const { comparison, rank, correlation } of await readRows<Row>(await openStore(out), manifest, "correlations")) {
@@ -69,7 +95,7 @@ export function addDemo(program: Command): void {
       const correlations = await recovery(out, result.manifest);
       if (json) return printJson({ ...result.manifest, recovery: { planted: MARKET.factors, correlations } });
       const { printRun } = await import("./print-run.ts");
-      printRun(result);
+      await printRun(result);
       const { robustBound } = result.manifest.summary.passing;
       const verdict =
         `This market has ${MARKET.factors} planted factors, calm and wild spells, and a weak short-term reversal. The robust ` +

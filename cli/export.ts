@@ -1,3 +1,4 @@
+import { extname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { type Command, Option } from "commander";
 import { InputError } from "../shared/errors.ts";
@@ -28,7 +29,7 @@ async function exportTable(
   const key = manifest.tables[name]?.key ?? [];
   const long = await readTable(store, manifest, name, columns ? [...key, ...columns.split(",")] : undefined);
   const table = wide ? await pivot(long, key) : long;
-  if (output) return writeTables([[output, table, format]], force);
+  if (output) return writeTables([[output, table, format ?? (extname(output) ? undefined : "csv")]], force);
   if (format && format !== "csv" && process.stdout.isTTY)
     throw new InputError(`${format} is not text. Give --output FILE, or redirect it.`);
   await encodeTable(table, format ?? "csv", (bytes) => pipeline(bytes, process.stdout, { end: false }));

@@ -1,10 +1,11 @@
 import type { Command } from "commander";
+import type { PredictionsManifest } from "../shared/local/score-predictions.ts";
 import { pValue } from "../shared/report/findings.ts";
 import { counted } from "../shared/text.ts";
-import type { PredictionsManifest } from "../shared/workflow/score-predictions.ts";
 import { addFlags, jobFromFlags } from "./job-flags.ts";
+import { onThisMachine } from "./local.ts";
 import { fixed, grid, paragraph, printJson } from "./print.ts";
-import { describeAccount } from "./print-run.ts";
+import { describeAccount, describeOutput } from "./print-run.ts";
 
 /** The strongest tests are listed; the ic_summary table has all. */
 const LISTED = 30;
@@ -31,6 +32,7 @@ async function describe(out: string, manifest: PredictionsManifest): Promise<str
     "",
     ...predictionsFindings(manifest).map((finding) => paragraph(finding)),
     "",
+    ...(await describeOutput(out, manifest)),
     `Tables    ${folder}<table>/data.parquet`,
     `          ${Object.keys(manifest.tables).join(", ")}`,
     `Report    ${folder}report.html`,
@@ -51,8 +53,10 @@ export function addIc(program: Command): void {
     .option("--json", "Print the result as JSON")
     .addHelpText("after", "\nExample:\n  factorfold ic forecasts.csv prices.parquet --values prices --horizons 1,21")
     .action(async (predictions: string, returns: string | undefined, flags: { json?: boolean }) => {
-      const { scorePredictions } = await import("../shared/workflow/score-predictions.ts");
-      const { out, manifest } = await scorePredictions({ predictions, ...jobFromFlags(returns, flags) });
+      const { scorePredictions } = await import("../shared/local/score-predictions.ts");
+      const { out, manifest } = await onThisMachine((run) =>
+        scorePredictions({ predictions, ...jobFromFlags(returns, flags) }, run),
+      );
       if (flags.json) printJson(manifest);
       else console.log(await describe(out, manifest));
     });

@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { FactorfoldError, InputError } from "../shared/errors.ts";
+import { FactorfoldError, InputError, messageOf } from "../shared/errors.ts";
 import { VERSION } from "../shared/generated/versions.ts";
+import { codeOf, explained } from "../shared/store/system-errors.ts";
 import { addBound } from "./bound.ts";
 import { addCompare } from "./compare.ts";
 import { addDemo } from "./demo.ts";
@@ -31,14 +32,17 @@ for (const add of [...commands, ...tools]) add(program);
 function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   if (error instanceof Interrupted) return 130;
-  console.error(error instanceof FactorfoldError ? `error: ${error.message}` : error);
-  return error instanceof InputError ? 2 : 1;
+  if (codeOf(error) === "EPIPE") return 0;
+  const known = explained(error, "write the output");
+  const advice = "This is a fault of factorfold. Run again with FACTORFOLD_DEBUG=1 for the details to report.";
+  console.error("error:", known instanceof FactorfoldError ? known.message : `${messageOf(error)}\n${advice}`);
+  if (process.env.FACTORFOLD_DEBUG) console.error(error);
+  return known instanceof InputError ? 2 : 1;
 }
 
-// A reader such as `head` may close the pipe once it has seen enough.
-process.stdout.on("error", (error: NodeJS.ErrnoException) =>
-  process.exit(error.code === "EPIPE" ? 0 : exitCodeOf(error)),
-);
+// A reader such as `head` may close the pipe once it has seen enough. One that ignores the progress must not stop a run.
+process.stdout.on("error", (error) => process.exit(exitCodeOf(error)));
+process.stderr.on("error", () => {});
 
 program.parseAsync().catch((error) => {
   process.exitCode = exitCodeOf(error);

@@ -17,12 +17,14 @@ async function showPlan(panel: string | undefined, flags: { json?: boolean }): P
     import("./print-run.ts"),
   ]);
   const job = parseJob(jobFromFlags(panel, flags));
-  const plan = await preview(await openStore(job.out), job);
-  const { folds, projection } = plan;
+  const store = await openStore(job.out);
+  await (await import("../shared/output/publish.ts")).finishPublish(store);
+  const plan = await preview(store, job);
+  const { folds, estimates } = plan;
   const [total, toFit] = [plan.tasks.length, plan.pending.length];
   const tasks = { total, stored: total - toFit, toFit, foldsPerTask: Math.min(folds, Number(plan.job.foldsPerTask)) };
   const cloud = estimate(plan);
-  if (flags.json) return printJson({ panel: plan.panel, folds, tasks, projection, cloud, ...plan.account });
+  if (flags.json) return printJson({ panel: plan.panel, folds, tasks, estimates, cloud, ...plan.account });
 
   const { rows, assets, first, last, rowName } = plan.panel;
   const { lambda, stepFunctions, s3 } = cloud.costs;
@@ -30,7 +32,7 @@ async function showPlan(panel: string | undefined, flags: { json?: boolean }): P
     Panel: `${counted(rows, rowName)} by ${counted(assets, "asset")}, ${first} to ${last}`,
     Folds: `${grouped(folds)}, from ${plan.tasks[0].from} to ${plan.tasks.at(-1)?.to}`,
     Tasks: `${total} of up to ${counted(tasks.foldsPerTask, "fold")}: ${tasks.stored} stored in ${job.out}, ${toFit} to fit`,
-    Memory: `about ${megabytes(projection.taskBytes)} a task`,
+    Stages: `a call takes about ${(["plan", "fit", "orient", "encode", "reduce"] as const).map((stage) => `${duration(estimates[stage].seconds)} and ${megabytes(estimates[stage].bytes)} to ${stage}`).join(", ")}`,
     Cloud:
       cloud.refusal ??
       `about ${duration(cloud.seconds)} and ${money(cloud.dollars)}: Lambda ${money(lambda)}, Step Functions ${money(stepFunctions)}, S3 ${money(s3)}`,

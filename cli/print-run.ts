@@ -1,7 +1,10 @@
-import type { Account } from "../shared/panel/inputs.ts";
-import { findings, percent, pValue } from "../shared/report/findings.ts";
-import { counted } from "../shared/text.ts";
-import type { RunResult } from "../shared/workflow/manifest.ts";
+import { LATEST, RUNS, runFolder } from "../shared/output/layout.ts";
+import type { Manifest, RunResult } from "../shared/output/manifest.ts";
+import { spaceOf } from "../shared/output/prune.ts";
+import type { Account } from "../shared/panel/account.ts";
+import { findings, pValue } from "../shared/report/findings.ts";
+import { openStore } from "../shared/store/open-store.ts";
+import { counted, percent } from "../shared/text.ts";
 import { fixed, grid, paragraph, printJson } from "./print.ts";
 
 const lead = (label: string): string => label.padEnd(10);
@@ -19,7 +22,28 @@ export function describeAccount({ sources, omissions, warnings }: Account): stri
   ];
 }
 
-function describeRun({ out, manifest, latestRunId }: RunResult): string {
+/** From this size on, the summary says how to free space. */
+const LARGE_BYTES = 1e9;
+
+/** What else there is to know about the output. */
+export async function describeOutput(
+  out: string,
+  { repeats, replacesOtherJob: other }: Pick<Manifest, "repeats" | "replacesOtherJob">,
+): Promise<string[]> {
+  const store = await openStore(out);
+  const [work, ...tables] = await Promise.all(["work/", RUNS, LATEST].map((folder) => store.list(folder)));
+  const [cache, all] = [work, [...work, ...tables.flat()]].map((objects) => spaceOf(store, objects));
+  const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
+  const notes = [
+    repeats && `Nothing has changed since the run ${repeats}, so this one shares its files.`,
+    other && `latest/ held another job, on ${other.panel}. Its last run is in ${store.locate(runFolder(other.runId))}`,
+    all >= LARGE_BYTES &&
+      `The output takes ${gigabytes(all)}, of which ${gigabytes(cache)} is a cache for later runs. To free old runs: factorfold prune ${out} --keep 1`,
+  ];
+  return notes.flatMap((note) => (note ? paragraph(note, lead("Note")) : []));
+}
+
+async function describeRun({ out, manifest, latestRunId }: RunResult): Promise<string> {
   const { job, summary, tasks, runId } = manifest;
   const { panel, folds } = summary;
   const assets = folds.minAssets === folds.maxAssets ? folds.minAssets : `${folds.minAssets} to ${folds.maxAssets}`;
@@ -52,6 +76,7 @@ function describeRun({ out, manifest, latestRunId }: RunResult): string {
     ...findings(summary).map((finding) => paragraph(finding)),
     "",
     ...(latestRunId === runId ? [] : [paragraph(`A newer run, ${latestRunId}, is in latest/.`, lead("Note"))]),
+    ...(await describeOutput(out, manifest)),
     `${lead("Tables")}${folder}<table>/data.parquet`,
     paragraph(Object.keys(manifest.tables).join(", "), lead("")),
     ...(manifest.report ? [`${lead("Report")}${folder}report.html`] : []),
@@ -60,7 +85,7 @@ function describeRun({ out, manifest, latestRunId }: RunResult): string {
 }
 
 /** The closing summary of a run, wherever it ran; as JSON, its manifest. */
-export function printRun(result: RunResult, json = false): void {
+export async function printRun(result: RunResult, json = false): Promise<void> {
   if (json) printJson(result.manifest);
-  else console.log(describeRun(result));
+  else console.log(await describeRun(result));
 }

@@ -6,18 +6,21 @@ import { printJson } from "./print.ts";
 export function addPrune(program: Command): void {
   program
     .command("prune")
-    .description("Delete old runs, and the stored pieces that no kept or running run needs")
+    .description("Delete old runs, and the stored pieces that no recent run needs")
     .argument("[out]", "The --out of the runs", "factorfold-out")
-    .option("--keep <n>", "How many of the newest runs to keep", numberFlag(1, 1_000_000), 3)
+    .option("--keep <n>", "How many of the newest runs of each job to keep", numberFlag(1, 1_000_000), 3)
     .option("--dry-run", "Only say what would be deleted")
     .option("--json", "Print the result as JSON")
     .addHelpText("after", "\nExample:\n  factorfold prune factorfold-out --keep 1")
     .action(async (out: string, { keep, dryRun, json }: { keep: number; dryRun?: boolean; json?: boolean }) => {
       const [{ openStore }, { prune }] = await Promise.all([
         import("../shared/store/open-store.ts"),
-        import("../shared/workflow/prune.ts"),
+        import("../shared/output/prune.ts"),
       ]);
-      const pruned = await prune(await openStore(out), { keep, dryRun });
+      const store = await openStore(out);
+      const pruned = await prune(store, { keep, dryRun });
+      // Afterwards, since a full disk may be what cut the publish short.
+      if (!dryRun) await (await import("../shared/output/publish.ts")).finishPublish(store);
       if (json) return printJson(pruned);
       const freed = `${counted(pruned.files, "file")}, ${(pruned.bytes / 1e6).toFixed(1)} MB`;
       const runs = counted(pruned.removedRuns.length, "run");

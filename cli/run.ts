@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { InputError } from "../shared/errors.ts";
 import type { JobInput } from "../shared/job/schema.ts";
-import type { RunResult } from "../shared/workflow/manifest.ts";
+import type { RunResult } from "../shared/output/manifest.ts";
 import { addCloudFlags, type CloudFlags, showCloudRun } from "./cloud.ts";
 import { addJobFlags, jobFromFlags } from "./job-flags.ts";
 import { onThisMachine } from "./local.ts";
@@ -30,6 +30,6 @@ export function addRun(program: Command): void {
       }
       const result = await runHere(job);
       const { printRun } = await import("./print-run.ts");
-      printRun(result, flags.json);
+      await printRun(result, flags.json);
     });
 }

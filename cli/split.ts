@@ -1,7 +1,6 @@
 import type { Command } from "commander";
-import type { InputOptions } from "../shared/panel/inputs.ts";
-import { percent } from "../shared/report/findings.ts";
-import { counted } from "../shared/text.ts";
+import type { InputOptions } from "../shared/panel/input-options.ts";
+import { counted, percent } from "../shared/text.ts";
 import { addFlags, jobFromFlags } from "./job-flags.ts";
 import { paragraph, printJson } from "./print.ts";
 import { describeAccount } from "./print-run.ts";
@@ -11,8 +10,8 @@ type Flags = Partial<InputOptions> & { out: string; force?: boolean; json?: bool
 async function split(panel: string, flags: Flags): Promise<void> {
   const [{ parseJob }, { loadPrices }, { splitJumps }, { wideTable }, { writeTables }] = await Promise.all([
     import("../shared/workflow/parse-job.ts"),
-    import("../shared/panel/load-inputs.ts"),
-    import("../shared/panel/split-jumps.ts"),
+    import("../shared/input/load-inputs.ts"),
+    import("../shared/input/cleaning/split-jumps.ts"),
     import("../shared/results/table-stream.ts"),
     import("../shared/results/write-table.ts"),
   ]);

@@ -1,6 +1,5 @@
-import { type FailureNote, type FitEvent, failuresFolder } from "../shared/cloud/states.ts";
+import { CODE_VERSION, type FailureNote, type FitEvent, failuresFolder } from "../shared/cloud/states.ts";
 import { messageOf } from "../shared/errors.ts";
-import { ENGINE_VERSION } from "../shared/generated/versions.ts";
 import { writeJson } from "../shared/store/json.ts";
 import { newS3Client } from "../shared/store/s3-client.ts";
 import { S3Store } from "../shared/store/s3-store.ts";
@@ -13,8 +12,8 @@ export async function handler({ runId, engine, job, task }: FitEvent): Promise<v
   const store = new S3Store(job.out, { client });
   const ids = { runId, task: task.index, from: task.from, to: task.to };
   try {
-    // A result is named for the engine that planned it, so no other may store it. The reducer then plans again.
-    const stored = engine === ENGINE_VERSION && (await fitTask(store, job, task));
+    // After a deploy it stores nothing, and the reducer sends the run back to plan.
+    const stored = engine === CODE_VERSION && (await fitTask(store, job, task));
     console.info({ event: stored ? "fitted" : "skipped", ...ids });
   } catch (error) {
     const note: FailureNote = { task, message: messageOf(error) };

@@ -1,7 +1,6 @@
 import { placeJob } from "../shared/cloud/deployment.ts";
-import { type PlanEvent, type Round, taskListKey } from "../shared/cloud/states.ts";
+import { CODE_VERSION, type PlanEvent, type Round, taskListKey } from "../shared/cloud/states.ts";
 import { InputError } from "../shared/errors.ts";
-import { ENGINE_VERSION } from "../shared/generated/versions.ts";
 import type { JobInput } from "../shared/job/schema.ts";
 import { writeJson } from "../shared/store/json.ts";
 import { S3Store } from "../shared/store/s3-store.ts";
@@ -9,9 +8,9 @@ import { parseJob } from "../shared/workflow/parse-job.ts";
 import { plan } from "../shared/workflow/plan.ts";
 import type { Task } from "../shared/workflow/task.ts";
 
-/** A state holds 256 KiB. The Map gathers 3 bytes from each task, and a task names each of its chunks in 35. */
+/** A state holds 256 KiB. The Map gathers 3 bytes from each task, and a task lists its folds and its chunks. */
 const MAX_TASKS = 80_000;
-const MAX_CHUNKS = 7_000;
+const MAX_TASK_BYTES = 245_000;
 
 function checkPayloads(tasks: Task[]): void {
   if (tasks.length > MAX_TASKS) {
@@ -19,7 +18,7 @@ function checkPayloads(tasks: Task[]): void {
       `The job has ${tasks.length} tasks to fit, and the limit is ${MAX_TASKS}. Raise --folds-per-task.`,
     );
   }
-  if (tasks.some(({ chunks }) => chunks.length > MAX_CHUNKS)) {
+  if (tasks.some((task) => JSON.stringify(task).length > MAX_TASK_BYTES)) {
     throw new InputError("A task has too many rows for the cloud. Lower --window or --folds-per-task, or run locally.");
   }
 }
@@ -42,5 +41,5 @@ export async function handler({ deployment, job: input, previous }: PlanEvent): 
     tasks: { total: tasks.length, reused: tasks.length - toFit.length },
   };
   console.info({ event: "planned", ...round, out: job.out });
-  return { ...round, engine: ENGINE_VERSION, job: planned.job, taskList: { bucket, key } };
+  return { ...round, engine: CODE_VERSION, job: planned.job, taskList: { bucket, key } };
 }

@@ -20,7 +20,7 @@ export interface FactorfoldProps {
   readonly bucket?: IBucket;
   /** Other places that jobs may read. @default none */
   readonly inputs?: InputLocation[];
-  /** Each function's memory, in MB. @default { plan: 3008, fit: 1769, reduce: 3008 } */
+  /** In MB. The encode function has as much as fit, and orient as much as reduce. @default { plan: 3008, fit: 1769, reduce: 3008 } */
   readonly memory?: { readonly plan?: number; readonly fit?: number; readonly reduce?: number };
   /** How many tasks one run fits at once. @default 8, since a new account may be held to 10 functions at once */
   readonly concurrency?: number;
@@ -89,7 +89,7 @@ export class Factorfold extends Construct {
     const deployment: Deployment = {
       bucket: `s3://${this.bucket.bucketName}/`,
       readable: inputs.map(({ bucket, prefix = "" }) => `s3://${bucket.bucketName}/${prefix}`),
-      limits: limitsOf(memory.fit),
+      limits: limitsOf(memory),
     };
     const functions = createFunctions(this, memory, props.logRetention ?? RetentionDays.ONE_MONTH);
     this.stateMachine = new StateMachine(this, "StateMachine", {

@@ -1,8 +1,20 @@
 import { type IGrantable, PolicyStatement } from "aws-cdk-lib/aws-iam";
 import type { IBucket } from "aws-cdk-lib/aws-s3";
 import { OUTPUTS } from "../shared/cloud/deployment.ts";
-import { failuresFolder, taskListKey } from "../shared/cloud/states.ts";
-import { CHUNKS, LATEST, PLANS, RESULTS, RUNS } from "../shared/workflow/layout.ts";
+import { batchListKey, failuresFolder, taskListKey } from "../shared/cloud/states.ts";
+import {
+  CHUNKS,
+  DETAILS,
+  encodingKey,
+  LATEST,
+  orientationsKey,
+  PLANS,
+  PUBLISHING,
+  partsFolder,
+  RESULTS,
+  RUNS,
+  writtenKey,
+} from "../shared/output/layout.ts";
 import type { Functions } from "./functions.ts";
 
 export interface InputLocation {
@@ -44,17 +56,30 @@ export function grantAccess(functions: Functions, machine: IGrantable, bucket: I
     grant(functions.plan, bucket, { list: [`${prefix}*`], read: [`${prefix}*`] });
   // Plan also looks at `out` itself, to refuse an object of that name.
   grant(functions.plan, bucket, { list: [`${OUTPUTS}*`], read: [`${OUTPUTS}*`], write: under(PLANS, CHUNKS) });
-  grant(machine, bucket, { read: [`${OUTPUTS}*/${taskListKey("*")}`] });
+  grant(machine, bucket, { read: [taskListKey("*"), batchListKey("*")].map((key) => `${OUTPUTS}*/${key}`) });
+  // Each stage may delete what it reads, since it discards a piece that fails its checksum.
   grant(functions.fit, bucket, {
     list: under(CHUNKS),
     read: under(CHUNKS),
-    write: under(RESULTS, failuresFolder("*")),
+    write: under(RESULTS, DETAILS, failuresFolder("*")),
     delete: under(CHUNKS),
+  });
+  grant(functions.orient, bucket, {
+    list: under(PLANS, RESULTS, DETAILS, RUNS),
+    read: under(PLANS, RESULTS, DETAILS, RUNS),
+    write: [encodingKey("*"), orientationsKey("*"), batchListKey("*")].map((key) => `${OUTPUTS}*/${key}`),
+    delete: under(RESULTS, DETAILS),
+  });
+  grant(functions.encode, bucket, {
+    list: under(PLANS, RESULTS, DETAILS),
+    read: under(PLANS, RESULTS, DETAILS),
+    write: under(RESULTS, partsFolder("*")),
+    delete: under(RESULTS, DETAILS, orientationsKey("*")),
   });
   grant(functions.reduce, bucket, {
     list: under("work/", RUNS, LATEST),
-    read: under(PLANS, RESULTS, RUNS, LATEST),
-    write: under(RUNS, LATEST),
-    delete: under(PLANS, CHUNKS, RESULTS, RUNS, LATEST),
+    read: under(PLANS, RESULTS, DETAILS, PUBLISHING, RUNS, LATEST),
+    write: under(RUNS, LATEST, PUBLISHING, writtenKey("*")),
+    delete: under(PLANS, CHUNKS, RESULTS, DETAILS, PUBLISHING, RUNS, LATEST),
   });
 }

@@ -8,8 +8,8 @@ import { ADHOC, type Deployment, OUTPUTS, placeJob } from "../shared/cloud/deplo
 import type { ColumnType } from "../shared/columns.ts";
 import { InputError, messageOf } from "../shared/errors.ts";
 import type { Job, JobInput } from "../shared/job/schema.ts";
+import { LATEST } from "../shared/output/layout.ts";
 import { TABLES } from "../shared/tables/index.ts";
-import { LATEST } from "../shared/workflow/layout.ts";
 import { parseJob } from "../shared/workflow/parse-job.ts";
 import { checkNames } from "./checks.ts";
 

@@ -36,7 +36,7 @@ const RETRIES: sfn.RetryProps[] = [
   },
 ];
 
-/** Plan, fit in parallel, reduce, and round again if the reducer finds a piece missing. Nothing catches, so a redrive resumes at the failure. */
+/** The five stages, and round again if the reducer finds a piece missing. Nothing catches, so a redrive resumes at the failure. */
 export function defineWorkflow(
   scope: Construct,
   functions: Functions,
@@ -59,23 +59,32 @@ export function defineWorkflow(
     job: JsonPath.executionInput,
     previous: JsonPath.entirePayload,
   });
-  const fit = new sfn.DistributedMap(scope, "Fit", {
-    label: "Fit",
-    // An express execution ends after 5 minutes, and a task may take 15.
-    mapExecutionType: sfn.StateMachineType.STANDARD,
-    maxConcurrency: concurrency,
-    // Given a bucket and not a path to its name, the CDK would let the state machine read all of it.
-    itemReader: new sfn.S3JsonItemReader({
-      bucketNamePath: JsonPath.stringAt("$.taskList.bucket"),
-      key: JsonPath.stringAt("$.taskList.key"),
-    }),
-    itemSelector: { "runId.$": "$.runId", "engine.$": "$.engine", "job.$": "$.job", "task.$": "$$.Map.Item.Value" },
-    resultPath: JsonPath.DISCARD,
-  }).itemProcessor(invoke("Fit task", "fit", JsonPath.DISCARD));
+  /** Calls a function for each item of the list that the state before it stored. */
+  const fanOut = (name: string, step: keyof Functions, item: string): sfn.DistributedMap =>
+    new sfn.DistributedMap(scope, name, {
+      label: name,
+      // An express execution ends after 5 minutes, and a task may take 15.
+      mapExecutionType: sfn.StateMachineType.STANDARD,
+      maxConcurrency: concurrency,
+      // Given a bucket and not a path to its name, the CDK would let the state machine read all of it.
+      itemReader: new sfn.S3JsonItemReader({
+        bucketNamePath: JsonPath.stringAt("$.taskList.bucket"),
+        key: JsonPath.stringAt("$.taskList.key"),
+      }),
+      itemSelector: {
+        "runId.$": "$.runId",
+        "engine.$": "$.engine",
+        "job.$": "$.job",
+        [`${item}.$`]: "$$.Map.Item.Value",
+      },
+      resultPath: JsonPath.DISCARD,
+    }).itemProcessor(invoke(`${name} ${item}`, step, JsonPath.DISCARD));
 
   return new sfn.Pass(scope, "Start", { result: sfn.Result.fromObject({ round: 0 }) })
     .next(plan)
-    .next(fit)
+    .next(fanOut("Fit", "fit", "task"))
+    .next(invoke("Orient", "orient", "$.Payload"))
+    .next(fanOut("Encode", "encode", "batch"))
     .next(invoke("Reduce", "reduce", "$.Payload"))
     .next(
       new sfn.Choice(scope, "Complete?")

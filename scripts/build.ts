@@ -33,7 +33,7 @@ await Promise.all([
   }),
   build({
     ...program,
-    entryPoints: { plan: "functions/plan.ts", fit: "functions/fit.ts", reduce: "functions/reduce.ts" },
+    entryPoints: ["plan", "fit", "orient", "encode", "reduce"].map((stage) => `functions/${stage}.ts`),
     ...modules,
     outdir: "dist/lambda",
     banner: {

@@ -1,9 +1,7 @@
-import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { hash } from "node:crypto";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import asc from "assemblyscript/asc";
-
-/** The code that decides what a task stores. A change to any of it gives every stored task a new name. */
-const ENGINE = /^(linalg|models|evaluate|tables|workflow|random)\b.*\.ts$/;
+import { build } from "esbuild";
 
 async function compileKernels(): Promise<Uint8Array> {
   let binary: Uint8Array = new Uint8Array();
@@ -11,7 +9,7 @@ async function compileKernels(): Promise<Uint8Array> {
     "-O3 --noAssert --runtime stub --enable simd,relaxed-simd,threads --importMemory --sharedMemory --use abort=";
   const { error, stderr } = await asc.main(
     [
-      "shared/linalg/assembly/index.ts",
+      "shared/linalg/kernels/index.ts",
       "-o",
       "kernels.wasm",
       "--initialMemory",
@@ -30,11 +28,20 @@ async function compileKernels(): Promise<Uint8Array> {
   return binary;
 }
 
-function engineVersion(): string {
-  const hash = createHash("sha256");
-  const files = readdirSync("shared", { recursive: true, encoding: "utf8" }).filter((file) => ENGINE.test(file));
-  for (const file of files.sort()) hash.update(readFileSync(`shared/${file}`));
-  return hash.digest("hex").slice(0, 16);
+/** A digest of the code that these files run, libraries and kernels included. Comments and layout play no part. */
+async function digestOfCode(...entryPoints: string[]): Promise<string> {
+  const { outputFiles } = await build({
+    entryPoints,
+    bundle: true,
+    minify: true,
+    legalComments: "none",
+    platform: "node",
+    format: "esm",
+    outdir: "unused",
+    write: false,
+    external: ["*/versions.ts", "parquet-wasm"],
+  });
+  return hash("sha256", outputFiles.map(({ text }) => text).join("")).slice(0, 16);
 }
 
 /** Writes `shared/generated/`: the compiled kernels as text, so that every bundle carries them, and the versions. */
@@ -46,5 +53,11 @@ export async function generate(): Promise<void> {
   };
   mkdirSync("shared/generated", { recursive: true });
   write("kernels.ts", { KERNELS_BASE64: Buffer.from(await compileKernels()).toString("base64") });
-  write("versions.ts", { VERSION: version, ENGINE_VERSION: engineVersion() });
+  write("versions.ts", {
+    VERSION: version,
+    // In the name of every task's result.
+    ENGINE_VERSION: await digestOfCode("shared/workflow/fit.ts"),
+    // In the names of batches and of whole runs, so that a change to a table's layout or to the report fits nothing again.
+    OUTPUT_VERSION: await digestOfCode(...["orient", "encode", "reduce"].map((stage) => `shared/workflow/${stage}.ts`)),
+  });
 }

@@ -13,5 +13,5 @@ export { openResult, type StoredResult } from "./library/open-result.ts";
 export { type WalkForwardOptions, type WalkForwardResult, walkForward } from "./library/walk-forward.ts";
 export { runLocally as run } from "./local/run.ts";
 export type { RunOptions } from "./local/run-rounds.ts";
-export type { Manifest, RunResult } from "./workflow/manifest.ts";
+export type { Manifest, RunResult } from "./output/manifest.ts";
 export type { Progress } from "./workflow/progress.ts";

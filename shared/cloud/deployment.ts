@@ -1,8 +1,8 @@
 import { InputError } from "../errors.ts";
-import { flagOf, type JobInput, type OptionName } from "../job/schema.ts";
-import { stemOf } from "../panel/files.ts";
+import { stemOf } from "../input/formats/files.ts";
+import { flagOf, INPUT_OPTIONS, type JobInput, type OptionName } from "../job/schema.ts";
 import { isS3 } from "../store/open-store.ts";
-import type { TaskLimits } from "../workflow/projection.ts";
+import type { FunctionLimits, ResourceEstimate } from "../workflow/resource-estimate.ts";
 
 export const INPUTS = "inputs/";
 export const OUTPUTS = "results/";
@@ -23,26 +23,17 @@ export interface Deployment {
   bucket: string;
   /** The `s3://` prefixes that jobs may read. */
   readable: string[];
-  limits: TaskLimits;
+  limits: FunctionLimits;
 }
 
-/** Projections are rough, so a task is planned to half of the time. */
-export function limitsOf(fitMegabytes: number): TaskLimits {
-  return {
-    seconds: Math.round((LAMBDA_SECONDS / 2) * Math.min(1, fitMegabytes / MB_PER_VCPU)),
-    bytes: fitMegabytes * 2 ** 20,
-  };
+/** From each function's memory in MB. Estimates are rough, so a call is planned to half of the time. */
+export function limitsOf({ plan, fit, reduce }: typeof DEFAULT_SIZES.memory): FunctionLimits {
+  const limitOf = (megabytes: number): ResourceEstimate => ({
+    seconds: Math.round((LAMBDA_SECONDS / 2) * Math.min(1, megabytes / MB_PER_VCPU)),
+    bytes: megabytes * 2 ** 20,
+  });
+  return { plan: limitOf(plan), fit: limitOf(fit), reduce: limitOf(reduce) };
 }
-
-export const INPUT_OPTIONS = [
-  "panel",
-  "riskFree",
-  "caps",
-  "breakpointAssets",
-  "groups",
-  "reference",
-  "characteristics",
-] as const satisfies OptionName[];
 
 /** `data/US stocks.csv.gz` is `US-stocks`. */
 const folderOf = (panel: string): string =>

@@ -1,6 +1,7 @@
 import { messageOf } from "../errors.ts";
 import type { Plan } from "../workflow/plan.ts";
-import { checkLimits } from "../workflow/projection.ts";
+import type { Stage, StageEstimates } from "../workflow/resource-estimate.ts";
+import { checkLimits, SIZE_OF_STAGE } from "../workflow/resource-estimate.ts";
 import { DEFAULT_SIZES, limitsOf } from "./deployment.ts";
 
 /** Dollars in us-east-1, for arm64, without the free tier. */
@@ -16,10 +17,9 @@ const PRICES = {
 /** Assumed, not measured on AWS. Times are in seconds. */
 const COLD_START = 1;
 const TASK_OVERHEAD = 0.5;
-const PLAN_PER_VALUE = 3e-7;
-/** A Lambda vCPU's time over that of the core that projections are for. */
+/** A Lambda vCPU's time over that of the core that estimates are for. */
 const SLOWDOWN = 2;
-const TRANSITIONS = { run: 8, task: 3 };
+const TRANSITIONS = { run: 10, task: 3 };
 
 export interface Estimate {
   seconds: number;
@@ -30,9 +30,9 @@ export interface Estimate {
   refusal?: string;
 }
 
-function refusalOf(projection: Plan["projection"]): string | undefined {
+function refusalOf(estimates: StageEstimates): string | undefined {
   try {
-    checkLimits(projection, limitsOf(DEFAULT_SIZES.memory.fit));
+    checkLimits(estimates, limitsOf(DEFAULT_SIZES.memory));
     return undefined;
   } catch (error) {
     return messageOf(error);
@@ -40,27 +40,31 @@ function refusalOf(projection: Plan["projection"]): string | undefined {
 }
 
 /** What the plan's pending tasks would take on a stack of the default sizes. */
-export function estimate({ job, panel, tasks, pending, projection }: Plan): Estimate {
+export function estimate({ job, tasks, pending, estimates }: Plan): Estimate {
   const { concurrency, memory } = DEFAULT_SIZES;
-  const task = TASK_OVERHEAD + SLOWDOWN * projection.taskSeconds;
-  const plan = COLD_START + panel.rows * panel.assets * PLAN_PER_VALUE;
-  const fit = pending.length * task + Math.min(pending.length, concurrency) * COLD_START;
-  const reduce = COLD_START + SLOWDOWN * projection.reduceSeconds;
-  const gbSeconds = (plan * memory.plan + fit * memory.fit + reduce * memory.reduce) / 1024;
+  const batches = Math.ceil((estimates.batches * pending.length) / tasks.length);
+  const calls: Record<Stage, number> = { plan: 1, fit: pending.length, orient: 1, encode: batches, reduce: 1 };
+  let [seconds, gbSeconds] = [0, 0];
+  for (const [stage, count] of Object.entries(calls) as [Stage, number][]) {
+    const call = TASK_OVERHEAD + SLOWDOWN * estimates[stage].seconds;
+    seconds += Math.min(count, 1) * COLD_START + Math.ceil(count / concurrency) * call;
+    gbSeconds += ((count * call + Math.min(count, concurrency) * COLD_START) * memory[SIZE_OF_STAGE[stage]]) / 1024;
+  }
 
+  const fannedOut = pending.length + batches;
   const chunks = pending.flatMap((index) => tasks[index].chunks);
-  // Each published file is written and then copied. The report and the manifest are two more of them.
-  const puts = new Set(chunks).size + pending.length + 2 * (job.tables.length + 2);
+  // Each published file is written and then copied, and a batch's parts are written and then joined.
+  const puts = new Set(chunks).size + 2 * pending.length + 7 * batches + 2 * (job.tables.length + 5);
   const costs = {
-    lambda: gbSeconds * PRICES.gbSecond + (pending.length + 2) * PRICES.invocation,
-    stepFunctions: (TRANSITIONS.run + pending.length * TRANSITIONS.task) * PRICES.transition,
-    s3: puts * PRICES.put + (chunks.length + tasks.length) * PRICES.get,
+    lambda: gbSeconds * PRICES.gbSecond + (fannedOut + 3) * PRICES.invocation,
+    stepFunctions: (TRANSITIONS.run + fannedOut * TRANSITIONS.task) * PRICES.transition,
+    s3: puts * PRICES.put + (chunks.length + 2 * tasks.length + 10 * batches) * PRICES.get,
   };
   return {
-    seconds: plan + (pending.length > 0 ? COLD_START : 0) + Math.ceil(pending.length / concurrency) * task + reduce,
+    seconds,
     dollars: costs.lambda + costs.stepFunctions + costs.s3,
     costs,
-    refusal: refusalOf(projection),
+    refusal: refusalOf(estimates),
     assumptions: [
       `The default stack: ${concurrency} tasks at once, of ${memory.fit} MB each.`,
       `${COLD_START} s a cold start, ${TASK_OVERHEAD} s of overhead a task, and Lambda ${SLOWDOWN} times slower than a laptop's core; none measured on AWS.`,

@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type DescribeExecutionOutput, type HistoryEvent, paginateGetExecutionHistory } from "@aws-sdk/client-sfn";
 import { InputError, StorageError } from "../errors.ts";
+import { runFolder } from "../output/layout.ts";
+import { type RunResult, readManifest } from "../output/manifest.ts";
 import { S3Store } from "../store/s3-store.ts";
-import { runFolder } from "../workflow/layout.ts";
-import { type RunResult, readManifest } from "../workflow/manifest.ts";
 import type { Progress } from "../workflow/progress.ts";
 import { failureOf } from "./failure.ts";
 import { calling, type Stack } from "./stack.ts";
@@ -42,7 +42,7 @@ function describe(stack: Stack, execution: string): Promise<DescribeExecutionOut
 }
 
 /** Where an execution has got to, and the round that it planned last. */
-function readHistory(stack: Stack, execution: string): Promise<{ progress: Progress; round?: Round }> {
+function readHistory(stack: Stack, execution: string): Promise<{ progress: Progress; state: string; round?: Round }> {
   return calling(`follow the run ${execution}`, async () => {
     const events: HistoryEvent[] = [];
     const request = { executionArn: executionArnOf(stack, execution) };
@@ -50,12 +50,13 @@ function readHistory(stack: Stack, execution: string): Promise<{ progress: Progr
       events.push(...(page.events ?? []));
     const entered = events.findLastIndex((event) => event.stateEnteredEventDetails);
     const { name = "Start", input = "" } = events[entered]?.stateEnteredEventDetails ?? {};
-    if (name !== "Fit") return { progress: { stage: name === "Start" || name === "Plan" ? "plan" : "reduce" } };
+    if (name !== "Fit")
+      return { state: name, progress: { stage: name === "Start" || name === "Plan" ? "plan" : "reduce" } };
     const round: Round = JSON.parse(input);
     const mapRunArn = events.slice(entered).find((event) => event.mapRunStartedEventDetails)
       ?.mapRunStartedEventDetails?.mapRunArn;
     const fitted = mapRunArn ? (await stack.sfn.describeMapRun({ mapRunArn })).itemCounts?.succeeded : 0;
-    return { round, progress: { stage: "fit", ...round.tasks, done: round.tasks.reused + (fitted ?? 0) } };
+    return { state: name, round, progress: { stage: "fit", ...round.tasks, done: round.tasks.reused + (fitted ?? 0) } };
   });
 }
 
@@ -75,8 +76,8 @@ export async function follow(
     const described = await describe(stack, execution);
     if (described.status === "SUCCEEDED")
       return { execution, result: await resultOf(JSON.parse(`${described.output}`)) };
-    const { progress, round } = await readHistory(stack, execution);
-    if (described.status !== "RUNNING") throw await failureOf(stack.name, described, round);
+    const { progress, state, round } = await readHistory(stack, execution);
+    if (described.status !== "RUNNING") throw await failureOf(stack.name, described, round, state);
     onProgress?.(progress);
     if (!wait) return { execution, progress };
     await sleep(POLL_MS, undefined, { signal }).catch(() => signal?.throwIfAborted());

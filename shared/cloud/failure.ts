@@ -1,8 +1,8 @@
 import type { DescribeExecutionOutput } from "@aws-sdk/client-sfn";
 import { FactorfoldError, InputError } from "../errors.ts";
+import { RESULTS, resultKey } from "../output/layout.ts";
 import { readJson } from "../store/json.ts";
 import { S3Store } from "../store/s3-store.ts";
-import { RESULTS, resultKey } from "../workflow/layout.ts";
 import type { Task } from "../workflow/task.ts";
 import { type FailureNote, failuresFolder, type Round, taskListKey } from "./states.ts";
 
@@ -41,14 +41,22 @@ async function fitFailures({ job, runId }: Round): Promise<string[]> {
   ];
 }
 
-/** The error of an execution that did not succeed. `fitting` is its round, if it ended in the Map. */
-export async function failureOf(stack: string, execution: DescribeExecutionOutput, fitting?: Round): Promise<Error> {
+/** The error of an execution that did not succeed. `fitting` is its round, if it ended in the Map of fits. */
+export async function failureOf(
+  stack: string,
+  execution: DescribeExecutionOutput,
+  fitting?: Round,
+  state?: string,
+): Promise<Error> {
   const { name, status, error, cause = "" } = execution;
   if (error === "InputError") return new InputError(messageIn(cause));
   const ending = status === "ABORTED" ? "was stopped" : status === "TIMED_OUT" ? "timed out" : "failed";
   const lines = [
     `The run ${name} ${ending}${error ? ` (${error})` : ""}. ${messageIn(cause)}`.trim(),
     ...(fitting && status === "FAILED" ? await fitFailures(fitting) : []),
+    ...(state === "Encode" && status === "FAILED"
+      ? ["A batch of tables was not stored: see the encode function's log."]
+      : []),
     `Finished tasks are kept. To go on: factorfold resume ${name} --stack ${stack}`,
   ];
   return new FactorfoldError(lines.join("\n"));

@@ -1,8 +1,9 @@
 import { basename, resolve } from "node:path";
 import type { JobInput } from "../job/schema.ts";
+import { INPUT_OPTIONS } from "../job/schema.ts";
 import { isS3 } from "../store/open-store.ts";
 import { parseJob } from "../workflow/parse-job.ts";
-import { INPUT_OPTIONS, placeJob, UPLOADS } from "./deployment.ts";
+import { placeJob, UPLOADS } from "./deployment.ts";
 import { type CloudRun, type FollowOptions, follow, start } from "./execution.ts";
 import { findStack } from "./stack.ts";
 import { upload } from "./upload.ts";

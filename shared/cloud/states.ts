@@ -1,5 +1,7 @@
+import { ENGINE_VERSION, OUTPUT_VERSION } from "../generated/versions.ts";
 import type { Job } from "../job/schema.ts";
-import { planFolder } from "../workflow/layout.ts";
+import { planFolder } from "../output/layout.ts";
+import type { Batch } from "../workflow/orient.ts";
 import type { Task } from "../workflow/task.ts";
 import type { Deployment } from "./deployment.ts";
 
@@ -12,7 +14,10 @@ export interface PlanEvent {
   previous: { runId?: string; round: number };
 }
 
-/** The output of the plan function and the input of reduce. Its size does not depend on the number of tasks. */
+/** Results and batches are named for the code that planned them, so no other may store them. */
+export const CODE_VERSION = ENGINE_VERSION + OUTPUT_VERSION;
+
+/** The output of the plan function and the input of orient and reduce. Its size does not depend on the number of tasks. */
 export interface Round {
   runId: string;
   /** From 1. */
@@ -21,12 +26,16 @@ export interface Round {
   engine: string;
   job: Job;
   tasks: { total: number; reused: number };
-  /** A JSON array of the tasks to fit. */
+  /** A JSON array of the tasks to fit or, after the orient stage, of the batches to encode. */
   taskList: { bucket: string; key: string };
 }
 
 export interface FitEvent extends Pick<Round, "runId" | "engine" | "job"> {
   task: Task;
+}
+
+export interface EncodeEvent extends Pick<Round, "runId" | "engine" | "job"> {
+  batch: Batch;
 }
 
 /** The output of the state machine. */
@@ -52,4 +61,5 @@ export interface FailureNote {
 }
 
 export const taskListKey = (runId: string): string => `${planFolder(runId)}tasks.json`;
+export const batchListKey = (runId: string): string => `${planFolder(runId)}batches.json`;
 export const failuresFolder = (runId: string): string => `${planFolder(runId)}failures/`;

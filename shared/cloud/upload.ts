@@ -4,6 +4,7 @@ import { mapConcurrently } from "../concurrency.ts";
 import { InputError } from "../errors.ts";
 import { DAY } from "../panel/panel.ts";
 import { FolderStore } from "../store/folder-store.ts";
+import { withoutOutputs } from "../store/own-output.ts";
 import { S3Store } from "../store/s3-store.ts";
 import type { Store, StoredObject } from "../store/store.ts";
 import { UPLOAD_DAYS, UPLOADS } from "./deployment.ts";
@@ -30,7 +31,7 @@ async function* bytesOf(
 export async function upload(path: string, bucket: string, signal?: AbortSignal): Promise<string> {
   const source = new FolderStore(path);
   const lone = await source.stat("");
-  const files = lone ? [lone] : (await source.list("")).filter(({ key }) => !HIDDEN.test(key));
+  const files = lone ? [lone] : withoutOutputs(await source.list("")).filter(({ key }) => !HIDDEN.test(key));
   if (files.length === 0)
     throw new InputError(`${path} does not exist or is empty. Give a local path or an s3:// address.`);
   const hash = createHash("sha256");

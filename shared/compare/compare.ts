@@ -1,17 +1,17 @@
 import { meanOf } from "../columns.ts";
 import { InputError } from "../errors.ts";
+import { loadInputs } from "../input/load-inputs.ts";
 import type { Job, JobInput } from "../job/schema.ts";
 import { withLocalExecutor } from "../local/run.ts";
 import { type RunOptions, runRounds } from "../local/run-rounds.ts";
 import { MODELS } from "../models/index.ts";
+import type { Manifest } from "../output/manifest.ts";
+import type { Account } from "../panel/account.ts";
 import type { RowName } from "../panel/calendar.ts";
 import { rowNameOf } from "../panel/calendar.ts";
-import type { Account } from "../panel/inputs.ts";
-import { loadInputs } from "../panel/load-inputs.ts";
 import { readRows } from "../results/stored-result.ts";
 import { openStore } from "../store/open-store.ts";
 import type { Store } from "../store/store.ts";
-import type { Manifest } from "../workflow/manifest.ts";
 import { isForMethod, parseJob } from "../workflow/parse-job.ts";
 
 export interface CompareOptions extends Omit<JobInput, "method" | "factors" | "proximate"> {
@@ -147,11 +147,11 @@ export async function compare(options: CompareOptions, { signal, onProgress }: R
   const jobs = listJobs(options);
   const inputs = await loadInputs(Object.assign({}, ...jobs.map(({ job }) => job)));
   const rows = new Map<string, ComparisonRow>();
-  await withLocalExecutor(options.workers, signal, async ({ size, prepare, fit }) => {
+  await withLocalExecutor(options.workers, signal, async ({ size, prepare, run }) => {
     for (const [index, { job, sample }] of jobs.entries()) {
       onProgress?.({ stage: "fit", done: index, total: jobs.length, reused: 0 });
       const store = await openStore(job.out);
-      const { manifest } = await runRounds(store, job, { size, prepare, fit }, { signal }, inputs);
+      const { manifest } = await runRounds(store, job, { size, prepare, run }, { signal }, inputs);
       for (const row of await rowsOfRun(store, manifest, job, sample, inputs.reference?.names.length ?? 0)) {
         const key = JSON.stringify([row.method, row.factorSet, row.factors, row.proximate, sample]);
         if (!rows.has(key)) rows.set(key, row);

@@ -116,9 +116,29 @@ export type OptionName = keyof JobInput;
 
 /** A checked job with every default filled in. */
 export type Job = z.output<typeof jobSchema> &
-  Required<Pick<z.output<typeof jobSchema>, "step" | "noise" | "weighting" | "tables" | "report">>;
+  Required<Pick<z.output<typeof jobSchema>, "step" | "noise" | "weighting" | "tables" | "report">> & {
+    /** Set by `factorfold ic`, which fits no model and tests the signals of a file. */
+    given?: {
+      /** The file, and the options as the user gave them. */
+      options: { predictions: string; horizons: number[] };
+      signals: string[];
+      /** Whether the panel holds forward returns already. */
+      isAligned: boolean;
+    };
+  };
 
 /** `minCoverage` is `--min-coverage`. */
 export function flagOf(option: string): string {
   return `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
+
+/** The options that name files to read. */
+export const INPUT_OPTIONS = [
+  "panel",
+  "riskFree",
+  "caps",
+  "breakpointAssets",
+  "groups",
+  "reference",
+  "characteristics",
+] as const satisfies OptionName[];

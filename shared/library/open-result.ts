@@ -1,9 +1,9 @@
 import { type RecordBatch, Table } from "apache-arrow";
+import type { Manifest } from "../output/manifest.ts";
 import { findManifest, readTable } from "../results/stored-result.ts";
 import { arrowBatches } from "../results/write-table.ts";
 import { openStore } from "../store/open-store.ts";
 import type { Store } from "../store/store.ts";
-import type { Manifest } from "../workflow/manifest.ts";
 
 /** One complete run. It stays the same run even if a newer one is published meanwhile. */
 export interface StoredResult {

@@ -1,11 +1,11 @@
 import type { Table } from "apache-arrow";
 import { InputError } from "../errors.ts";
+import { inputsFromArrow } from "../input/load-inputs.ts";
 import type { JobInput } from "../job/schema.ts";
 import { withLocalExecutor } from "../local/run.ts";
 import { type RunOptions, runRounds } from "../local/run-rounds.ts";
-import { inputsFromArrow } from "../panel/load-inputs.ts";
+import type { Manifest } from "../output/manifest.ts";
 import { MemoryStore } from "../store/memory-store.ts";
-import type { Manifest } from "../workflow/manifest.ts";
 import { parseJob } from "../workflow/parse-job.ts";
 import { resultIn } from "./open-result.ts";
 

@@ -10,7 +10,7 @@ export interface Operator {
   size: number;
   apply: Product;
   /** Prepares a faster product in single precision, given the answer for a similar matrix. */
-  rough?(previous: Eigenpairs): Product | undefined;
+  float32?(previous: Eigenpairs): Product | undefined;
 }
 
 export interface Eigenpairs {
@@ -22,8 +22,8 @@ export interface Eigenpairs {
   steps: number;
   /** The least distance from a value that matters to the next, over that value. */
   gap: number;
-  /** The residual that rough products left when they were last tried, over the eigenvalue. */
-  roughness: number;
+  /** The residual that single-precision products left when they were last tried, over the eigenvalue. */
+  float32Error: number;
 }
 
 export interface EigenOptions {
@@ -36,9 +36,9 @@ export interface EigenOptions {
 /** The residual allowed, over the eigenvalue. A value's own error is about the square of it. */
 const TOLERANCE = 1e-8;
 const VALUE_ONLY_TOLERANCE = 1e-4;
-/** Rough products aim for the first. Their answer stands if an exact one shows that all its residuals are under the second. */
-const ROUGH_TOLERANCE = 1e-7;
-const MAX_ROUGHNESS = 3e-7;
+/** Single-precision products aim for the first. Their answer stands if an exact one shows that all its residuals are under the second. */
+const FLOAT32_TOLERANCE = 1e-7;
+const MAX_FLOAT32_ERROR = 3e-7;
 /** Noise in a warm start, so that it is not blind to a component that the previous matrix lacked. */
 const WARM_NOISE = 3e-3;
 /** A step seldom shrinks a residual by more than this. */
@@ -134,29 +134,32 @@ function iterate(
     const values = verified(lanczos, vectors, tolerance, floor, largest);
     const steps = lanczos.steps - Math.min(lanczos.steps >> 2, Math.floor(stepsFor(1 / over) + 0.5));
     return {
-      pairs: { values, vectors, steps, gap, roughness: 0 },
+      pairs: { values, vectors, steps, gap, float32Error: 0 },
       isSuspect: !previous || lanczos.brokeDown || lostDirection(previous, vectors, floor),
     };
   }
 }
 
 /** The length of the sum of the residuals, each over its value, by one exact product. */
-function roughnessOf({ values, vectors }: Eigenpairs, exact: Product, floor: number): number {
-  const shares = values.map((value) => (value < floor ? ROUGH_TOLERANCE / VALUE_ONLY_TOLERANCE / 10 : 1));
+function float32ErrorOf({ values, vectors }: Eigenpairs, exact: Product, floor: number): number {
+  const shares = values.map((value) => (value < floor ? FLOAT32_TOLERANCE / VALUE_ONLY_TOLERANCE / 10 : 1));
   const image = allocate(vectors.columns);
   exact(vectors.combine(vectorOf(shares.map((share, k) => share / values[k]))).byteOffset, image.byteOffset);
   return norm(vectors.combine(vectorOf(shares), -1, image));
 }
 
 /** Rounding has about 1 / size of its squared length along a neighbouring vector, and the gap magnifies that part. */
-function bearsRoughness({ roughness, gap }: Eigenpairs, size: number): boolean {
-  return roughness < MAX_ROUGHNESS * Math.min(1, gap * Math.sqrt(size));
+function toleratesFloat32({ float32Error, gap }: Eigenpairs, size: number): boolean {
+  return float32Error < MAX_FLOAT32_ERROR * Math.min(1, gap * Math.sqrt(size));
 }
 
-/** Undefined if rough products do not converge as the last matrix did, or leave doubt that all pairs were found. */
-function solveRoughly(rough: Product, vectors: Dense, previous: Eigenpairs, floor: number): Eigenpairs | undefined {
+/** Undefined if single-precision products do not converge as the last matrix did, or leave doubt that all pairs were found. */
+function solveInFloat32(float32: Product, vectors: Dense, previous: Eigenpairs, floor: number): Eigenpairs | undefined {
   try {
-    const { pairs, isSuspect } = iterate(rough, vectors, ROUGH_TOLERANCE, 2 * previous.steps + 8, { previous, floor });
+    const { pairs, isSuspect } = iterate(float32, vectors, FLOAT32_TOLERANCE, 2 * previous.steps + 8, {
+      previous,
+      floor,
+    });
     return isSuspect ? undefined : pairs;
   } catch (error) {
     if (error instanceof ConvergenceError) return undefined;
@@ -169,16 +172,16 @@ export function topEigenpairs(operator: Operator, count: number, options: EigenO
   const { size, apply } = operator;
   const { previous, floor = 0 } = options;
   const vectors = new Dense(count, size);
-  // Fading, so that rough products are tried again some folds after they failed.
-  let roughness = 0.9 * (previous?.roughness ?? 0);
-  const rough = previous && bearsRoughness(previous, size) && operator.rough?.(previous);
-  if (rough) {
-    const pairs = scoped(() => solveRoughly(rough, vectors, previous, floor));
-    roughness = Math.min((pairs && roughnessOf(pairs, apply, floor)) || Infinity, 3 * MAX_ROUGHNESS);
-    if (pairs && bearsRoughness(Object.assign(pairs, { roughness }), size)) return pairs;
+  // Fading, so that single-precision products are tried again some folds after they failed.
+  let float32Error = 0.9 * (previous?.float32Error ?? 0);
+  const float32 = previous && toleratesFloat32(previous, size) && operator.float32?.(previous);
+  if (float32) {
+    const pairs = scoped(() => solveInFloat32(float32, vectors, previous, floor));
+    float32Error = Math.min((pairs && float32ErrorOf(pairs, apply, floor)) || Infinity, 3 * MAX_FLOAT32_ERROR);
+    if (pairs && toleratesFloat32(Object.assign(pairs, { float32Error }), size)) return pairs;
   }
   const { pairs, isSuspect } = scoped(() => iterate(apply, vectors, TOLERANCE, stepLimit(count), options));
   for (let seed = 1; isSuspect && scoped(() => findMissedCopy(operator, pairs, floor, seed)); seed++);
-  pairs.roughness = roughness;
+  pairs.float32Error = float32Error;
   return pairs;
 }

@@ -3,7 +3,7 @@ import { KERNELS_BASE64 } from "../generated/kernels.ts";
 /** A byte offset into `memory`. */
 export type At = number;
 
-/** The exports of `assembly/`, where each is described. */
+/** The exports of `kernels/`, where each is described. */
 interface Kernels {
   dot(x: At, y: At, n: number): number;
   addScaled(y: At, alpha: number, x: At, n: number): void;

@@ -1,13 +1,14 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { mapConcurrently } from "../concurrency.ts";
+import type { Inputs } from "../input/inputs.ts";
 import type { Job } from "../job/schema.ts";
-import type { Inputs } from "../panel/inputs.ts";
+import type { RunResult } from "../output/manifest.ts";
+import { finishPublish } from "../output/publish.ts";
 import type { Store } from "../store/store.ts";
-import type { RunResult } from "../workflow/manifest.ts";
+import { orient } from "../workflow/orient.ts";
 import { type Plan, plan } from "../workflow/plan.ts";
 import type { Progress } from "../workflow/progress.ts";
 import type { Reduced } from "../workflow/reduce.ts";
-import type { Task } from "../workflow/task.ts";
+import type { Work } from "./work.ts";
 
 export interface RunOptions {
   onProgress?(event: Progress): void;
@@ -15,57 +16,62 @@ export interface RunOptions {
   signal?: AbortSignal;
 }
 
-/** Where tasks are fitted. */
+/** Where the fan-outs run. */
 export interface Executor {
-  /** How many tasks at once. */
+  /** How many calls at once. */
   size: number;
-  fit(store: Store, job: Job, task: Task): Promise<unknown>;
+  run(store: Store, work: Work): Promise<unknown>;
   /** Called some time before the first of at most so many tasks. */
   prepare?(tasks: number): void;
-  /** Called when no task of this round is left to start or to wait for. */
+  /** Called when no call of this round is left to start or to wait for. */
   release?(): unknown;
 }
 
-/** Fits the pending tasks. With more than one thread, the reducer takes each result as soon as it is there. */
-async function fitAndReduce(
+async function fitTasks(
   store: Store,
-  planned: Plan,
+  { job, tasks, pending }: Plan,
   executor: Executor,
   { onProgress, signal }: RunOptions,
-): Promise<Reduced> {
-  const { job, tasks, pending, runId } = planned;
+): Promise<void> {
   const reused = tasks.length - pending.length;
-  const resolvers = new Map<number, () => void>();
-  const fitted = new Map(
-    pending.map((index) => [index, new Promise<void>((resolve) => resolvers.set(index, resolve))]),
-  );
   let done = reused;
-  let stopped = false;
   onProgress?.({ stage: "fit", done, total: tasks.length, reused });
-  const fitting = mapConcurrently(pending, executor.size, async (index) => {
+  await mapConcurrently(pending, executor.size, async (index) => {
     signal?.throwIfAborted();
-    if (stopped) return;
-    await executor.fit(store, job, tasks[index]);
-    resolvers.get(index)?.();
+    await executor.run(store, { stage: "fit", job, task: tasks[index] });
     onProgress?.({ stage: "fit", done: ++done, total: tasks.length, reused });
-  }).then(() => {
-    executor.release?.();
-    if (!stopped) onProgress?.({ stage: "reduce" });
   });
-  fitting.catch(() => {}); // reaches the caller through the reducer
+}
+
+/** The stages after the fits. The reducer takes each batch as soon as it is there. */
+async function writeTables(
+  store: Store,
+  { job, runId }: Plan,
+  executor: Executor,
+  signal?: AbortSignal,
+): Promise<Reduced> {
+  const { batches, pending } = await orient(store, runId);
+  const waiting = new Map(pending.map((index) => [index, Promise.withResolvers<void>()]));
+  let hasEnded = false;
+  const encoding = mapConcurrently(pending, executor.size, async (index) => {
+    signal?.throwIfAborted();
+    if (!hasEnded) await executor.run(store, { stage: "encode", job, runId, batch: batches[index] });
+    waiting.get(index)?.resolve();
+  }).then(() => void executor.release?.());
+  const settled = encoding.catch(() => {}); // reaches the caller through the reducer
   try {
-    // Loading the Parquet writer stops this thread and takes a core, so it waits until a task has no need of them.
-    if (pending.length >= executor.size) await Promise.race([...fitted.values(), fitting]);
-    await nextTurn();
     const { reduce } = await import("../workflow/reduce.ts");
-    if (executor.size === 1) await fitting;
-    return await reduce(store, runId, { signal, fitted: (task) => Promise.race([fitted.get(task.index), fitting]) });
+    return await reduce(store, runId, {
+      signal,
+      encoded: (index) => Promise.race([waiting.get(index)?.promise, encoding]),
+    });
   } finally {
-    stopped = true;
+    hasEnded = true;
+    await settled;
   }
 }
 
-/** The state machine, in one process: plan, fit, reduce, and round again if a stored piece was missing or damaged. */
+/** The state machine, in one process: every stage in turn, and round again if a stored piece was missing or damaged. */
 export async function runRounds(
   store: Store,
   job: Job,
@@ -73,16 +79,19 @@ export async function runRounds(
   options: RunOptions,
   inputs?: Inputs,
 ): Promise<RunResult> {
+  await finishPublish(store);
   let runId: string | undefined;
   for (let round = 1; ; round++) {
     options.signal?.throwIfAborted();
     options.onProgress?.({ stage: "plan" });
     const planned = await plan(store, job, { runId, inputs, onCounted: executor.prepare });
     runId = planned.runId;
-    const reduced = await fitAndReduce(store, planned, executor, options);
+    await fitTasks(store, planned, executor, options);
+    options.onProgress?.({ stage: "reduce" });
+    const reduced = await writeTables(store, planned, executor, options.signal);
     if (reduced.status === "published")
       return { out: job.out, manifest: reduced.manifest, latestRunId: reduced.latestRunId };
     const { MAX_ROUNDS, incompleteRunError } = await import("../workflow/reduce.ts");
-    if (round === MAX_ROUNDS) throw incompleteRunError(store, reduced.missing);
+    if (round === MAX_ROUNDS) throw incompleteRunError(store, reduced.lacking);
   }
 }

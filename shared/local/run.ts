@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { JobInput } from "../job/schema.ts";
+import type { RunResult } from "../output/manifest.ts";
 import { openStore } from "../store/open-store.ts";
-import type { RunResult } from "../workflow/manifest.ts";
 import type { Executor, RunOptions } from "./run-rounds.ts";
 import { WorkerPool } from "./worker-pool.ts";
 
@@ -19,7 +19,7 @@ export async function withLocalExecutor<T>(
     return await work({
       size,
       prepare: (tasks) => pool.prepare(tasks),
-      fit: (store, job, task) => pool.fit(store, job, task),
+      run: (store, work) => pool.run(store, work),
       release,
     });
   } catch (error) {

@@ -2,11 +2,10 @@ import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { ConvergenceError, InputError, StorageError } from "../errors.ts";
-import type { Job } from "../job/schema.ts";
+import { CHUNKS, chunkKey } from "../output/layout.ts";
 import { MemoryStore } from "../store/memory-store.ts";
 import type { Store } from "../store/store.ts";
-import { chunkKey, resultKey } from "../workflow/layout.ts";
-import type { Task } from "../workflow/task.ts";
+import type { Work } from "./work.ts";
 import type { Reply, Request } from "./worker.ts";
 
 /** Threads that start while the run is being planned. More start if there is work for them. */
@@ -27,7 +26,7 @@ interface Thread {
   stopped: Promise<never>;
 }
 
-/** Fits tasks on worker threads. The caller decides how many run at once. */
+/** Runs the calls of the fan-outs on worker threads. The caller decides how many run at once. */
 export class WorkerPool {
   private readonly threads: Thread[] = [];
   private readonly idle: Thread[] = [];
@@ -44,23 +43,24 @@ export class WorkerPool {
     while (this.threads.length < Math.min(tasks, this.size, EAGER)) this.idle.unshift(this.start());
   }
 
-  async fit(store: Store, job: Job, task: Task): Promise<void> {
-    const request: Request = { job, task };
+  async run(store: Store, work: Work): Promise<unknown> {
+    const request: Request = { work };
     if (store instanceof MemoryStore) {
-      request.chunks = await Promise.all(
-        task.chunks.map(chunkKey).map(async (key) => [key, await store.read(key)] as [string, Uint8Array]),
-      );
+      // Copying all that a batch reads to another thread would take as long as encoding it here.
+      if (work.stage === "encode") return (await import("./work.ts")).doWork(store, work);
+      const chunks = new Set(work.task.chunks.map(chunkKey));
+      request.objects = await store.readAll(CHUNKS, (key) => chunks.has(key));
     }
     const thread = this.idle.pop() ?? this.start();
     const replied = new Promise<Reply>((resolve) => thread.worker.once("message", resolve));
     thread.worker.postMessage(
       request,
-      request.chunks?.map(([, bytes]) => bytes.buffer as ArrayBuffer),
+      request.objects?.map(([, bytes]) => bytes.buffer as ArrayBuffer),
     );
-    const { error, result } = await Promise.race([replied, thread.stopped]);
+    const { error, objects = [] } = await Promise.race([replied, thread.stopped]);
     this.idle.push(thread);
     if (error) throw revive(error);
-    if (result) await store.write(resultKey(task.result), result);
+    return Promise.all(objects.map(([key, bytes]) => store.write(key, bytes)));
   }
 
   /** Stops every thread at once. Tasks in flight reject. */

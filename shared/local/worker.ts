@@ -1,22 +1,21 @@
 import { parentPort } from "node:worker_threads";
 import { messageOf } from "../errors.ts";
-import type { Job } from "../job/schema.ts";
 import { MemoryStore } from "../store/memory-store.ts";
 import { openStore } from "../store/open-store.ts";
 import type { Store } from "../store/store.ts";
-import { fit } from "../workflow/fit.ts";
-import { resultKey } from "../workflow/layout.ts";
-import type { Task } from "../workflow/task.ts";
+import type { Work } from "./work.ts";
+import { doWork } from "./work.ts";
+
+type Objects = [key: string, bytes: Uint8Array][];
 
 export interface Request {
-  job: Job;
-  task: Task;
-  /** The task's chunks by key, if its store is in another thread's memory. The result then goes back in the reply. */
-  chunks?: [key: string, bytes: Uint8Array][];
+  work: Work;
+  /** What the work reads, if its store is in another thread's memory. What it writes then goes back in the reply. */
+  objects?: Objects;
 }
 
 export interface Reply {
-  result?: Uint8Array;
+  objects?: Objects;
   /** Errors lose their class on the way between threads, so the name travels beside the message. */
   error?: { name: string; message: string; stack?: string };
 }
@@ -24,14 +23,15 @@ export interface Reply {
 /** An S3 store keeps its connections from task to task. */
 let opened: { out: string; store: Store } | undefined;
 
-async function answer({ job, task, chunks }: Request): Promise<Reply> {
-  if (chunks) {
-    const store = new MemoryStore(chunks);
-    await fit(store, job, task);
-    return { result: await store.read(resultKey(task.result)) };
+async function answer({ work, objects }: Request): Promise<Reply> {
+  if (objects) {
+    const store = new MemoryStore(objects);
+    await doWork(store, work);
+    return { objects: await store.readAll("work/", (key) => !objects.some(([given]) => given === key)) };
   }
-  if (opened?.out !== job.out) opened = { out: job.out, store: await openStore(job.out) };
-  await fit(opened.store, job, task);
+  const { out } = work.job;
+  if (opened?.out !== out) opened = { out, store: await openStore(out) };
+  await doWork(opened.store, work);
   return {};
 }
 
@@ -40,5 +40,5 @@ parentPort?.on("message", async (request: Request) => {
     const { name = "Error", stack } = error as Partial<Error>;
     return { error: { name, message: messageOf(error), stack } };
   });
-  parentPort?.postMessage(reply, reply.result ? [reply.result.buffer as ArrayBuffer] : []);
+  parentPort?.postMessage(reply, reply.objects?.map(([, bytes]) => bytes.buffer as ArrayBuffer) ?? []);
 });

@@ -19,6 +19,8 @@ export interface Block {
   /** As known at the close of each row; NaN where none is. */
   caps?: Vector[];
   characteristics?: BlockCharacteristics;
+  /** Given signals, each by asset, as known at the close of each row. */
+  signals?: (() => Vector[])[];
   /** `rows × reference factors`. */
   reference?: Float64Array;
   /** 1 for each asset that sets the size floor. */

@@ -45,7 +45,7 @@ export interface Fit {
   converged: boolean;
   /** Absent if the method has no one set of factors. */
   scores?(row: number): Scores;
-  explain(row: number): Explanation;
+  explain?(row: number): Explanation;
   /** In the order of the model's `signalNames`, for the returns after `row`; undefined where there is none. */
   signals(row: number): (Signal | undefined)[];
 }
@@ -53,9 +53,15 @@ export interface Fit {
 /** Fits the fold that ends at a row of the block. It is called for ascending rows, in one arena scope each. */
 export type FoldFitter = (end: number, universe: Universe) => Fit;
 
-/** The size of a fold's problem. */
-export interface Shape {
+/** How a run's folds move. The plan's schedule has their exact rows. */
+export interface Pace {
   window: number;
+  /** The usual number of rows from one fold to the next. */
+  stride: number;
+}
+
+/** The size of a fold's problem. */
+export interface Shape extends Pace {
   assets: number;
   /** The columns of the characteristics file; 0 without one. */
   characteristics: number;
@@ -77,5 +83,5 @@ export interface Model {
    */
   cost(job: Job, shape: Shape): { seconds: number; startSeconds?: number; bytes: number };
   /** Called once a task. What it allocates in the arena lasts for the task. */
-  start(block: Block, job: Job, window: number): FoldFitter;
+  start(block: Block, job: Job, pace: Pace): FoldFitter;
 }

@@ -1,38 +1,15 @@
-import type { Job } from "../job/schema.ts";
 import { lazy, type Vector } from "../linalg/arena.ts";
 import { Dense } from "../linalg/dense.ts";
-import type { Eigenpairs } from "../linalg/eigen.ts";
 import { average, placeOfLargest, positivePart, reciprocal, sum, zeroGaps } from "../linalg/elements.ts";
 import { addScaled, multiply, norm, scale } from "../linalg/vector.ts";
-import type { Block } from "./block.ts";
+import type { Decomposition } from "./decomposition.ts";
 import type { Explanation, Fit, Scores, Signal } from "./model.ts";
 import { Portfolios } from "./portfolios.ts";
 import { type Proximate, proximateFactors } from "./proximate.ts";
 import { along, fitCrossSection, leverageOf } from "./regression.ts";
 import { NEGLIGIBLE, robustTests } from "./robust-mask.ts";
-import type { ScaledWindow } from "./scaled-window.ts";
 import { MOMENTUM_ROWS, REVERSAL_ROWS, trailingSum } from "./signals.ts";
-import { returnsAt, type Universe } from "./universe.ts";
-
-export interface Decomposition {
-  block: Block;
-  job: Job;
-  /** The window's last row. */
-  end: number;
-  universe: Universe;
-  multiplier: Vector;
-  window: ScaledWindow;
-  /** Mean returns times multipliers, and their weight in the decomposed matrix. */
-  drift: Vector;
-  penalty: number;
-  /** The mean of z^2 for each asset. */
-  noiseVariances: Vector;
-  noiseBound: number;
-  /** Of Z'Z + W penalty drift drift'. */
-  pairs: Eigenpairs;
-  /** The vectors of the pairs under this value are only approximate. */
-  floor: number;
-}
+import { returnsAt } from "./universe.ts";
 
 /** A fold of PCA or RP-PCA: one set of loadings for all of its rows. What few tables need is computed on first use. */
 export class PcaFit implements Fit {

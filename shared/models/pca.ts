@@ -6,7 +6,7 @@ import { average, filled, hasRepeat, pick, place, reciprocal, squareRoot } from 
 import { type Product, plusOuterProducts } from "../linalg/product.ts";
 import { multiply, scale } from "../linalg/vector.ts";
 import type { Block } from "./block.ts";
-import type { FoldFitter, Model } from "./model.ts";
+import type { FoldFitter, Model, Pace } from "./model.ts";
 import { noiseEdge } from "./noise-bound.ts";
 import { PcaFit } from "./pca-fit.ts";
 import type { RobustTest } from "./robust-mask.ts";
@@ -16,7 +16,7 @@ import type { Universe } from "./universe.ts";
 
 const MULTIPLY_ADDS_PER_SECOND = 2e10;
 /** With fewer, single precision saves less than it takes to prepare and to check. */
-const ROUGH_ASSETS = 160;
+const FLOAT32_ASSETS = 160;
 
 function multipliers(block: Block, job: Job, end: number, { assets, sd }: Universe): Vector {
   const multiplier = job.scale === "correlation" ? reciprocal(sd) : filled(assets.length, 1);
@@ -51,8 +51,9 @@ class WarmStart {
 }
 
 /** The top eigenvectors of Z'Z / W + penalty m m', where m holds the scaled mean returns. */
-export function startPca(block: Block, job: Job, rows: number, penalty: number): FoldFitter {
-  const sliding = new SlidingWindow(block, job, rows);
+export function startPca(block: Block, job: Job, pace: Pace, penalty: number): FoldFitter {
+  const { window: rows, stride } = pace;
+  const sliding = new SlidingWindow(block, job, pace);
   const warm = new WarmStart(job.factors, block.assets.length);
   /** The level under which the last fold's test ended; 0 if its last component passed. */
   let lastBound: number | undefined;
@@ -67,14 +68,14 @@ export function startPca(block: Block, job: Job, rows: number, penalty: number):
     const withDrift = (product: Product): Product =>
       penalty === 0 ? product : plusOuterProducts(product, rows * penalty, new Dense(1, drift.length, drift));
     // Duplicate assets need exact products: rounding would part their loadings, and an IC would rank it.
-    const rough = (previous: Eigenpairs): Product | undefined =>
-      assets.length < ROUGH_ASSETS || hasRepeat(universe.sd, universe.mean)
+    const float32 = (previous: Eigenpairs): Product | undefined =>
+      assets.length < FLOAT32_ASSETS || hasRepeat(universe.sd, universe.mean)
         ? undefined
-        : withDrift(window.roughProduct(previous));
-    const operator = { size: assets.length, apply: withDrift(window.product()), rough };
+        : withDrift(window.float32Product(previous));
+    const operator = { size: assets.length, apply: withDrift(window.product()), float32 };
     const parts = { block, job, end, universe, multiplier, window, drift, penalty, noiseVariances, noiseBound };
     const solve = (floor: number): PcaFit => {
-      const previous = 8 * job.step < rows ? warm.for(assets) : undefined;
+      const previous = 8 * stride < rows ? warm.for(assets) : undefined;
       return new PcaFit({ ...parts, floor, pairs: topEigenpairs(operator, job.factors, { previous, floor }) });
     };
 
@@ -109,16 +110,16 @@ export const pca: Model = {
   defaultNoise: "mp-robust",
   signalNames,
   lookback: (_, window) => Math.max(window, MOMENTUM_ROWS),
-  cost(job, { window, assets }) {
-    const work = foldWork({ ...job, foldsPerTask: undefined }, window, assets);
+  cost(job, { window, stride, assets }) {
+    const work = foldWork({ ...job, foldsPerTask: undefined }, { window, stride }, assets);
     const gramBytes = work.gram < work.rows ? 22 * assets * assets : 0;
     const solving = Math.min(work.gram, work.rows) / MULTIPLY_ADDS_PER_SECOND;
     return {
-      seconds: 1e-4 + 3e-7 * assets * job.step + solving,
+      seconds: 1e-4 + 3e-7 * assets * stride + solving,
       // Taking in the window, and a cold start in double precision.
       startSeconds: 20 * solving,
       bytes: 8 * assets * (1.5 * window + 1500 + 40 * job.factors) + gramBytes,
     };
   },
-  start: (block, job, window) => startPca(block, job, window, 0),
+  start: (block, job, pace) => startPca(block, job, pace, 0),
 };

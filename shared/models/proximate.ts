@@ -3,7 +3,7 @@ import { Dense } from "../linalg/dense.ts";
 import { reciprocal } from "../linalg/elements.ts";
 import { whitener } from "../linalg/small.ts";
 import { addScaled, dot, normalize, scale } from "../linalg/vector.ts";
-import type { Decomposition } from "./pca-fit.ts";
+import type { Decomposition } from "./decomposition.ts";
 import { Portfolios } from "./portfolios.ts";
 import { byMagnitude, proximateSize, shrinkage, sparsify } from "./sparsify.ts";
 import { varimax } from "./varimax.ts";

@@ -4,8 +4,8 @@ import type { Dense } from "../linalg/dense.ts";
 import { average, filled, placeOfLargest, sum } from "../linalg/elements.ts";
 import { kernels } from "../linalg/kernels.ts";
 import { addScaled, dot, multiply, scale } from "../linalg/vector.ts";
+import type { Decomposition } from "./decomposition.ts";
 import { noiseEdge, robustNoiseCeiling, robustNoiseEdge } from "./noise-bound.ts";
-import type { Decomposition } from "./pca-fit.ts";
 
 /** Under this share of the total, a variance is rounding. */
 export const NEGLIGIBLE = 1e-12;
@@ -17,9 +17,9 @@ const PRIOR_ASSETS = 4;
 const WILD_SHARE = 0.5;
 
 /** Single precision is trusted while no row starts at so many times what an average one has left, */
-const ROUGH_CANCELLATION = 100;
+const FLOAT32_CANCELLATION = 100;
 /** and while a variance is this far from its bound. */
-const ROUGH_MARGIN = 1e-5;
+const FLOAT32_MARGIN = 1e-5;
 
 /** The test of one component against the noise that the components before it leave. */
 export interface RobustTest {
@@ -60,13 +60,13 @@ class Leftover {
 /** Most components are well over or under their bound, and cheap limits on either side then spare finding it. */
 function compare(variance: number, assetVariances: Vector, rowVariances: Vector): RobustTest {
   const bound = lazy(() => robustNoiseEdge(assetVariances, rowVariances));
-  if (variance > (1 + ROUGH_MARGIN) * robustNoiseCeiling(assetVariances, rowVariances))
+  if (variance > (1 + FLOAT32_MARGIN) * robustNoiseCeiling(assetVariances, rowVariances))
     return { passes: true, bound, isDelicate: false };
   // Rows that are all alike give the lowest edge.
   const lowest = noiseEdge(assetVariances, rowVariances.length);
   const level =
-    variance < lowest ? lowest : robustNoiseEdge(assetVariances, rowVariances, (1 - 2 * ROUGH_MARGIN) * variance);
-  return { passes: variance > level, bound, level, isDelicate: Math.abs(variance / level - 1) < ROUGH_MARGIN };
+    variance < lowest ? lowest : robustNoiseEdge(assetVariances, rowVariances, (1 - 2 * FLOAT32_MARGIN) * variance);
+  return { passes: variance > level, bound, level, isDelicate: Math.abs(variance / level - 1) < FLOAT32_MARGIN };
 }
 
 /**
@@ -89,7 +89,7 @@ function testInOrder(parts: Decomposition, variance: number[], scores: Dense, sq
     const rowVariances = inflated(byRow.squares, byRow.leverage, 1);
     addScaled(rowVariances, 1, filled(rows, (average(rowVariances) * PRIOR_ASSETS) / (assets - k)));
     const test = compare(variance[k], assetVariances, rowVariances);
-    test.isDelicate ||= rows * largestRow > ROUGH_CANCELLATION * left;
+    test.isDelicate ||= rows * largestRow > FLOAT32_CANCELLATION * left;
     tests.push(test);
     if (k === count - 1) break;
 
@@ -117,9 +117,9 @@ function testInOrder(parts: Decomposition, variance: number[], scores: Dense, sq
 export function robustTests(parts: Decomposition, variance: number[], expected: number): RobustTest[] {
   const { window, pairs } = parts;
   const vectors = pairs.vectors.slice(0, Math.min(expected, variance.length - 1));
-  const { scores, squares } = window.roughScoresAndSquares(vectors);
+  const { scores, squares } = window.float32ScoresAndSquares(vectors);
   // Single precision may also overflow or underflow.
-  if (Math.abs(sum(squares) / (window.rows * sum(parts.noiseVariances)) - 1) < ROUGH_MARGIN) {
+  if (Math.abs(sum(squares) / (window.rows * sum(parts.noiseVariances)) - 1) < FLOAT32_MARGIN) {
     const tests = testInOrder(parts, variance, scores, squares);
     if (!tests.some(({ isDelicate }) => isDelicate)) return tests;
   }

@@ -18,7 +18,7 @@ export class RollingMoments {
   readonly offset: Vector;
   /** About the mean. */
   readonly squares: Vector;
-  /** In the layout of `linalg/assembly/moments.ts`. */
+  /** In the layout of `linalg/kernels/moments.ts`. */
   private readonly state: Dense;
   private end = -Infinity;
   private readonly block: Block;

@@ -6,5 +6,5 @@ export const rpPca: Model = {
   ...pca,
   options: [...pca.options, "gamma"],
   defaultNoise: "none",
-  start: (block, job, window) => startPca(block, job, window, 1 + job.gamma),
+  start: (block, job, pace) => startPca(block, job, pace, 1 + job.gamma),
 };

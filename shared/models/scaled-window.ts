@@ -2,11 +2,11 @@ import { allocate, type Indexes, type Vector, zeros } from "../linalg/arena.ts";
 import { Dense } from "../linalg/dense.ts";
 import type { Eigenpairs } from "../linalg/eigen.ts";
 import { filled, place, reciprocal, sum } from "../linalg/elements.ts";
+import { LEADING_ROWS } from "../linalg/float32-packed.ts";
 import type { GappedRows } from "../linalg/gapped-rows.ts";
 import { kernels } from "../linalg/kernels.ts";
 import type { Packed } from "../linalg/packed.ts";
 import { normalProduct, type Product, plusOuterProducts, restricted } from "../linalg/product.ts";
-import { LEADING_ROWS } from "../linalg/rough-packed.ts";
 import { addScaled, dot, multiply, scale } from "../linalg/vector.ts";
 import type { WindowRows } from "./window-rows.ts";
 
@@ -48,9 +48,9 @@ export class ScaledWindow {
   }
 
   /** The same in single precision, given nearly its top eigenpairs. */
-  roughProduct(pairs: Eigenpairs): Product {
+  float32Product(pairs: Eigenpairs): Product {
     return this.centredAndScaled(
-      this.gram?.roughProduct(() => this.leading(pairs)) ?? this.filledRows().roughProduct(),
+      this.gram?.float32Product(() => this.leading(pairs)) ?? this.filledRows().float32Product(),
     );
   }
 
@@ -89,7 +89,7 @@ export class ScaledWindow {
   }
 
   /** `scores` and `rowSquares` in single precision, which takes a quarter of the time. */
-  roughScoresAndSquares(vectors: Dense): { scores: Dense; squares: Vector } {
+  float32ScoresAndSquares(vectors: Dense): { scores: Dense; squares: Vector } {
     const spread = Dense.zeros(vectors.rows, this.means.length);
     for (let k = 0; k < vectors.rows; k++) place(vectors.row(k), this.slots, spread.row(k));
     return this.gapped.scoresAndSquares(this.means, this.bySlot(this.multiplier), spread);

@@ -3,6 +3,7 @@ import { allocate, allocateIndexes, firstIndexes, type Indexes, part, type Vecto
 import { equal, pick, place } from "../linalg/elements.ts";
 import { scale } from "../linalg/vector.ts";
 import type { Block } from "./block.ts";
+import type { Pace } from "./model.ts";
 import { RollingGram } from "./rolling-gram.ts";
 import { ScaledWindow } from "./scaled-window.ts";
 import type { Universe } from "./universe.ts";
@@ -15,8 +16,8 @@ const productsPerFold = (job: Job): number => 12 + 2 * job.factors;
 const MAX_GRAM_SLOTS = 2048;
 
 /** Multiply-adds for a fold, with the Gram matrix and straight from the rows. */
-export function foldWork(job: Job, window: number, slots: number): { gram: number; rows: number } {
-  const upkeep = Math.min(job.step, window / 2) + window / 2 / (job.foldsPerTask ?? 64);
+export function foldWork(job: Job, { window, stride }: Pace, slots: number): { gram: number; rows: number } {
+  const upkeep = Math.min(stride, window / 2) + window / 2 / (job.foldsPerTask ?? 64);
   return {
     gram: slots > MAX_GRAM_SLOTS ? Infinity : slots * slots * (productsPerFold(job) + upkeep),
     rows: 2.5 * slots * window * productsPerFold(job),
@@ -38,11 +39,13 @@ export class SlidingWindow {
   /** The last universe: how many assets it had, and each one's column, epoch and slot. */
   private readonly last: { count: number; assets: Indexes; epochs: Vector; slots: Indexes };
   private readonly job: Job;
+  private readonly pace: Pace;
 
-  constructor(block: Block, job: Job, window: number) {
+  constructor(block: Block, job: Job, pace: Pace) {
+    this.pace = pace;
     this.job = job;
     const maxSlots = slotsFor(block.assets.length);
-    this.rows = new WindowRows(block, window, maxSlots);
+    this.rows = new WindowRows(block, pace.window, maxSlots);
     this.gram = new RollingGram(this.rows, Math.min(maxSlots, MAX_GRAM_SLOTS));
     this.slotOf = new Int32Array(block.assets.length).fill(FREE);
     this.epochOf = new Int32Array(block.assets.length);
@@ -101,7 +104,7 @@ export class SlidingWindow {
       this.slotOf[asset] = slot;
     });
     this.epochOf.set(moments.epoch);
-    const work = foldWork(this.job, this.rows.window, slots);
+    const work = foldWork(this.job, this.pace, slots);
     this.usesGram = work.gram < work.rows;
     if (this.usesGram) this.gram.rebuild();
   }

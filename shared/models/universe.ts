@@ -59,8 +59,10 @@ export class UniverseTracker {
     const moving = withoutFlat(select(recent, sd, ">", 0), sd);
     const caps = block.caps?.[end];
     const sized = caps ? select(moving, caps, ">", 0) : moving;
-    const assets = caps && job.sizeFloor ? overSizeFloor(block, job.sizeFloor, caps, sized) : sized;
-    const stages = [seen, covered, recent, moving, sized, assets];
+    const large = caps && job.sizeFloor ? overSizeFloor(block, job.sizeFloor, caps, sized) : sized;
+    // Given signals need no history, so no asset is left out.
+    const assets = job.given ? this.columns : large;
+    const stages = [seen, covered, recent, moving, sized, large];
     return {
       assets,
       mean: addScaled(pick(moments.shift, assets), 1, pick(moments.offset, assets)),

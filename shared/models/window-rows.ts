@@ -1,10 +1,10 @@
 import { allocate, allocateIndexes, firstIndexes, type Indexes, part, type Vector } from "../linalg/arena.ts";
 import { Dense } from "../linalg/dense.ts";
 import { pick } from "../linalg/elements.ts";
+import { Float32Rows } from "../linalg/float32-rows.ts";
 import { GappedRows } from "../linalg/gapped-rows.ts";
 import { kernels } from "../linalg/kernels.ts";
 import type { Product } from "../linalg/product.ts";
-import { RoughRows } from "../linalg/rough-rows.ts";
 import type { Block } from "./block.ts";
 
 /** A slot that holds no asset. */
@@ -25,7 +25,7 @@ export class WindowRows {
   end = -Infinity;
   /** The same rows in single precision, with their gaps left open. */
   readonly gapped: GappedRows;
-  private readonly rough: RoughRows;
+  private readonly float32: Float32Rows;
   private readonly storage: { matrix: Vector; assets: Indexes };
   private readonly shifts: Vector;
   private readonly missing: Indexes;
@@ -35,7 +35,7 @@ export class WindowRows {
   constructor(block: Block, window: number, maxSlots: number) {
     this.block = block;
     this.window = window;
-    this.rough = new RoughRows(window, maxSlots);
+    this.float32 = new Float32Rows(window, maxSlots);
     this.gapped = new GappedRows(window, maxSlots);
     this.storage = { matrix: allocate(window * maxSlots), assets: allocateIndexes(maxSlots) };
     this.matrix = new Dense(window, 0, this.storage.matrix);
@@ -123,14 +123,14 @@ export class WindowRows {
   }
 
   /** A'A x in single precision, for the matrix as it is now. */
-  roughProduct(): Product {
-    return this.rough.product(this.matrix);
+  float32Product(): Product {
+    return this.float32.product(this.matrix);
   }
 
   private set(row: number, slot: number, value: number): void {
     const { matrix, window } = this;
     matrix.values[(row % window) * matrix.columns + slot] = value;
-    this.rough.entryChanged(matrix, row % window, slot);
+    this.float32.entryChanged(matrix, row % window, slot);
   }
 
   private write(row: number): void {
@@ -141,6 +141,6 @@ export class WindowRows {
       this.gaps[slot].push(row);
       this.gapCount++;
     }
-    this.rough.rowChanged(this.matrix, row % this.window);
+    this.float32.rowChanged(this.matrix, row % this.window);
   }
 }

@@ -1,8 +1,7 @@
 import type { RowName } from "../panel/calendar.ts";
-import { counted } from "../text.ts";
+import { counted, percent } from "../text.ts";
 import { SIGNIFICANCE, type SignalTest, type Summary } from "./summary.ts";
 
-export const percent = (share: number, digits = 0): string => `${(100 * share).toFixed(digits)}%`;
 export const pValue = (p: number): string => (p < 0.001 ? "<0.001" : p.toFixed(3));
 
 function boundsFinding({ passing, components }: Summary): string | undefined {

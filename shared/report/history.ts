@@ -1,12 +1,5 @@
 import type { Column } from "../columns.ts";
-
-/** Which of a table's columns the report draws through time. */
-export interface Charted {
-  values: string[];
-  /** The columns that tell its series apart. `by` varies within a chart, and `within` from one chart to another. */
-  by?: string;
-  within?: string;
-}
+import type { Charted } from "../recording/table.ts";
 
 type Key = string | number;
 

@@ -1,5 +1,6 @@
 import type { Columns } from "../columns.ts";
-import type { Account } from "../panel/inputs.ts";
+import type { Account } from "../panel/account.ts";
+import type { PanelSummary } from "../panel/panel-summary.ts";
 import { counted } from "../text.ts";
 import { fileName, renderPage } from "./draw/page.ts";
 import { estimatesOf } from "./estimates.ts";
@@ -7,7 +8,7 @@ import { predictionFinding } from "./findings.ts";
 import type { History } from "./history.ts";
 import { accountFigures } from "./sections/inputs.ts";
 import { signalFigures } from "./sections/signals.ts";
-import type { PanelSummary, SignalTest } from "./summary.ts";
+import type { SignalTest } from "./summary.ts";
 
 export interface PredictionsSummary {
   /** The dates and assets that have a prediction and are in the returns. */

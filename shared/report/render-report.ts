@@ -1,6 +1,6 @@
 import type { Columns } from "../columns.ts";
 import type { JobInput } from "../job/schema.ts";
-import type { Account } from "../panel/inputs.ts";
+import type { Account } from "../panel/account.ts";
 import { counted } from "../text.ts";
 import { timeline } from "./draw/axes.ts";
 import { decimals, percents } from "./draw/format.ts";

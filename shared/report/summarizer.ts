@@ -1,7 +1,8 @@
 import { type Columns, Mean, rowsOf } from "../columns.ts";
 import type { Job } from "../job/schema.ts";
 import { formatTime } from "../panel/panel.ts";
-import { type PanelSummary, type Summary, signalTests } from "./summary.ts";
+import type { PanelSummary } from "../panel/panel-summary.ts";
+import { type Summary, signalTests } from "./summary.ts";
 
 type Numbers = Record<string, Float64Array>;
 
@@ -58,11 +59,11 @@ export class Summarizer {
   private readonly plain: Passes;
   private readonly robust: Passes;
   private readonly proximate = { correlation: new Mean(), squared: new Mean() };
-  private tests: Summary["tests"] = null;
+  tests: Summary["tests"] = null;
   private rSquared: Summary["rSquared"] = null;
 
   /** By table: takes its next rows, which are whole folds or all of a summary. */
-  readonly takers: Partial<Record<string, (columns: Columns) => void>> = {
+  readonly readers: Partial<Record<string, (columns: Columns) => void>> = {
     folds: (columns) => this.addFolds(columns as Numbers),
     components: (columns) => this.addComponents(columns as Numbers),
     correlations: (columns) => this.addCorrelations(columns.comparison, columns as Numbers),

@@ -1,32 +1,5 @@
 import { type Columns, rowsOf } from "../columns.ts";
-import type { RowName } from "../panel/calendar.ts";
-import { rowNameOf, rowsPerYear } from "../panel/calendar.ts";
-import { formatTime } from "../panel/panel.ts";
-
-export interface PanelSummary {
-  rows: number;
-  assets: number;
-  first: string;
-  last: string;
-  intraday: boolean;
-  /** What one row is, where the dates prove it. */
-  rowName: RowName;
-  /** Annual figures use this. */
-  rowsPerYear: number;
-}
-
-export function summarizePanel(times: Float64Array, intraday: boolean, assets: number): PanelSummary {
-  const [first, last] = [0, times.length - 1].map((row) => formatTime(times[row], intraday));
-  return {
-    rows: times.length,
-    assets,
-    first,
-    last,
-    intraday,
-    rowName: rowNameOf(times),
-    rowsPerYear: rowsPerYear(times),
-  };
-}
+import type { PanelSummary } from "../panel/panel-summary.ts";
 
 /** One signal at one horizon. `adjustedP` allows for all the tests of the run, by Holm's method. */
 export interface SignalTest {

@@ -4,9 +4,9 @@ import type { TableStream } from "./table-stream.ts";
 
 const ROWS_A_WRITE = 4096;
 
-/** An apostrophe keeps a spreadsheet from running text as a formula. */
+/** An apostrophe keeps a spreadsheet from running text as a formula. Text that looks escaped gets one too, to stay distinct. */
 function textCell(text: string): string {
-  const inert = /^\s*[=+\-@]|^[\t\r]/.test(text) ? `'${text}` : text;
+  const inert = /^'*(\s*[=+\-@]|[\t\r])/.test(text) ? `'${text}` : text;
   return /[",;\t\r\n]|^ | $/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 

@@ -11,10 +11,10 @@ const MAX_COLUMNS = 250_000;
 export async function pivot(table: TableStream, key: string[]): Promise<TableStream> {
   const { columns, texts } = table;
   const [index, ...across] = key.map((name) => columns.findIndex((column) => column.name === name));
-  if (across.length === 0) return table;
   const numbers = [...columns.keys()].filter(
     (c) => !key.includes(columns[c].name) && !["time", "text"].includes(columns[c].type),
   );
+  if (across.length === 0 || numbers.length === 0) return table;
   const idOf = (arrays: Float64Array[], row: number): string | number =>
     across.length === 1 ? arrays[across[0]][row] : across.map((c) => arrays[c][row]).join();
 
@@ -38,11 +38,14 @@ export async function pivot(table: TableStream, key: string[]): Promise<TableStr
     ([, a], [, b]) => a.map((value, i) => Number(value > b[i]) - Number(value < b[i])).find(Boolean) ?? 0,
   );
   const positions = new Map(sorted.map(([id], position) => [id, position]));
+  // An asset may be called `date`, and no two columns may have one name.
+  const names = new Set([columns[index].name]);
+  const unique = (name: string): string => (names.size < names.add(name).size ? name : unique(`${name}_`));
   const wide = numbers.flatMap((c) =>
     sorted.map(
       ([, parts]): Column => ({
         ...columns[c],
-        name: `${numbers.length > 1 ? `${columns[c].name}_` : ""}${parts.join(":")}`,
+        name: unique(`${numbers.length > 1 ? `${columns[c].name}_` : ""}${parts.join(":")}`),
       }),
     ),
   );

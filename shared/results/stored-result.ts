@@ -2,15 +2,17 @@ import { type AsyncBuffer, type FileMetaData, parquetMetadataAsync, parquetRead,
 import type { Column, ColumnType } from "../columns.ts";
 import { FactorfoldError, InputError, messageOf, StorageError } from "../errors.ts";
 import { suggest } from "../job/suggest.ts";
+import { LATEST, runFolder } from "../output/layout.ts";
+import { type Manifest, readManifest } from "../output/manifest.ts";
+import { finishPublish } from "../output/publish.ts";
 import { DAY } from "../panel/panel.ts";
+import { Labels } from "../recording/rows.ts";
 import type { Store } from "../store/store.ts";
-import { Labels } from "../tables/rows.ts";
-import { LATEST, runFolder } from "../workflow/layout.ts";
-import { type Manifest, readManifest } from "../workflow/manifest.ts";
 import type { TableStream } from "./table-stream.ts";
 
 /** The newest run's manifest, or that of the run with this id. */
 export async function findManifest(store: Store, runId?: string): Promise<Manifest> {
+  await finishPublish(store);
   const manifest = await readManifest(store, runId ? runFolder(runId) : LATEST);
   if (manifest) return manifest;
   throw new InputError(

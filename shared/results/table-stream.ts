@@ -1,6 +1,6 @@
 import type { Column } from "../columns.ts";
 import { type Panel, valueAt } from "../panel/panel.ts";
-import { Rows } from "../tables/rows.ts";
+import { Rows } from "../recording/rows.ts";
 
 /** A table that is passed on a batch at a time. Batches are columns of numbers, as `Rows` holds them. */
 export interface TableStream {

@@ -1,8 +1,10 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { type RecordBatch, RecordBatchFileWriter } from "apache-arrow";
+import { arrowBatch } from "../encoding/arrow-batch.ts";
+import type { Sink } from "../encoding/parquet-writer.ts";
 import { InputError } from "../errors.ts";
-import { openStore } from "../store/open-store.ts";
-import { arrowBatch } from "../workflow/arrow-batch.ts";
-import type { Sink } from "../workflow/parquet-writer.ts";
+import { isS3, openStore } from "../store/open-store.ts";
 import { encodeCsv } from "./csv.ts";
 import type { TableStream } from "./table-stream.ts";
 
@@ -50,7 +52,7 @@ async function* encodeArrow(table: TableStream): AsyncGenerator<Uint8Array> {
 
 export async function encodeTable(table: TableStream, format: Format, sink: Sink): Promise<void> {
   if (format !== "parquet") return sink(format === "csv" ? encodeCsv(table) : encodeArrow(table));
-  const { ParquetWriter } = await import("../workflow/parquet-writer.ts");
+  const { ParquetWriter } = await import("../encoding/parquet-writer.ts");
   const writer = new ParquetWriter(sink, table.columns, table.intraday);
   try {
     for await (const arrays of batchesOf(table)) await writer.write(arrays, table.texts);
@@ -61,13 +63,25 @@ export async function encodeTable(table: TableStream, format: Format, sink: Sink
   }
 }
 
+/** One spelling for all the paths that lead to a file, which need not exist. */
+function placeOf(location: string): string {
+  if (isS3(location)) return location;
+  const path = resolve(location);
+  return existsSync(path) ? realpathSync(path) : join(placeOf(dirname(path)), basename(path));
+}
+
 /** Writes each table to its path or S3 address, whole or not at all. Without `force`, no file is replaced. */
 export async function writeTables(
   files: [location: string, table: TableStream, format?: Format][],
   force = false,
 ): Promise<void> {
   const writes: (() => Promise<void>)[] = [];
+  const places = new Set<string>();
   for (const [location, table, format = formatOf(location)] of files) {
+    if (places.size === places.add(placeOf(location)).size)
+      throw new InputError(
+        `${location} is named for two outputs, and one would replace the other. Give each its own file.`,
+      );
     const store = await openStore(location);
     if (!force && (await store.stat("")))
       throw new InputError(`${location} exists. Choose another name, or pass --force to replace it.`);

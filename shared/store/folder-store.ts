@@ -1,28 +1,21 @@
 import { randomUUID } from "node:crypto";
 import fs, { type Stats } from "node:fs";
-import { copyFile, rmdir, unlink } from "node:fs/promises";
+import { copyFile, link, rmdir, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { uncleared } from "../bytes.ts";
-import { ChangedObjectError, MissingObjectError, StorageError } from "../errors.ts";
-import type { ReadOptions, Store, StoredObject } from "./store.ts";
+import { ChangedObjectError, MissingObjectError } from "../errors.ts";
+import type { Disk, ReadOptions, Segment, Store, StoredObject } from "./store.ts";
+import { bytesOfSegments } from "./store.ts";
+import { flushFiles, recoverFolder, swapFolder } from "./swap-folder.ts";
+import { codeOf, explained, isMissing } from "./system-errors.ts";
 
-/** Files are written here and renamed into place, so no reader of a table's folder ever meets half of one. */
-export const PARTIAL_FOLDER = "work/partial/";
+/** A file is written under such a name beside its place, and then renamed. Readers pass over names with a dot in front. */
+export const PARTIAL_FILE = /(^|\/)\.[0-9a-f-]{36}\.partial$/;
 
 /** One call of `read(2)` returns at most 2 GiB. */
 const READ_BYTES = 2 ** 30;
 
-const ADVICE: Record<string, string> = {
-  ENOSPC: "the disk is full. Free some space and run again; finished tasks are kept",
-  EDQUOT: "the disk quota is used up. Free some space and run again; finished tasks are kept",
-  EACCES: "permission was denied. Choose a location that you may use",
-  EROFS: "the file system is read-only. Choose a location that you may write to",
-  ENOTDIR: "a part of that path is a file, not a folder. Choose another location",
-};
-
-const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? "";
-const isMissing = (error: unknown): boolean => ["ENOENT", "ENOTDIR"].includes(codeOf(error));
 const versionOf = (stats: Stats): string => `${stats.ino}-${stats.size}-${stats.mtimeMs}`;
 
 /**
@@ -30,10 +23,25 @@ const versionOf = (stats: Stats): string => `${stats.ino}-${stats.size}-${stats.
  * while the cores are busy. Each read and write first gives the event loop a turn.
  */
 export class FolderStore implements Store {
+  readonly disk: Disk;
   private readonly root: string;
 
   constructor(root: string) {
     this.root = root;
+    const aim = <T>(key: string, work: Promise<T>): Promise<T> =>
+      work.catch((error) => Promise.reject(this.explain("write", key, error)));
+    this.disk = {
+      link: (from, to) =>
+        this.replace(to, (partial) => link(this.locate(from), partial).catch(() => this.clone(from, partial))),
+      flush: (keys) => aim(keys[0], flushFiles(root, keys)),
+      isLink: (key) => Boolean(this.orMissing(key, () => fs.lstatSync(this.locate(key)))?.isSymbolicLink()),
+      swap: (folder, files, owned) =>
+        aim(
+          folder,
+          swapFolder(root, folder, files, owned, (from, to) => this.clone(from, to)),
+        ),
+      recover: (folder, owned) => aim(folder, recoverFolder(root, folder, owned)),
+    };
   }
 
   locate(key: string): string {
@@ -66,15 +74,27 @@ export class FolderStore implements Store {
     }
   }
 
-  write(key: string, body: Uint8Array | AsyncIterable<Uint8Array>): Promise<void> {
-    return this.replace(key, async (partial) => {
-      const file = fs.openSync(partial, "wx");
+  async write(key: string, body: Uint8Array | AsyncIterable<Uint8Array>): Promise<void> {
+    const fill = async (path: string, flags: string, like?: Stats): Promise<void> => {
+      const file = fs.openSync(path, flags, like && 0o600);
       try {
         for await (const bytes of body instanceof Uint8Array ? [body] : body) fs.writeFileSync(file, bytes);
+        if (like && process.getuid?.() === 0) fs.fchownSync(file, like.uid, like.gid);
+        if (like) fs.fchmodSync(file, like.mode);
       } finally {
         fs.closeSync(file);
       }
-    });
+    };
+    // The root is a path that the user named: a pipe or a device is written to, and a file keeps its mode and its links.
+    const named = key === "" ? this.orMissing(key, () => fs.statSync(this.root), "write") : undefined;
+    if (!named) return this.replace(key, (partial) => fill(partial, "wx"));
+    if (named.isFile() && !/^\/(dev\/(fd\/|std)|proc\/)/.test(this.root))
+      return this.replace(key, (partial) => fill(partial, "wx", named), fs.realpathSync(this.root));
+    await fill(this.root, "a").catch((error) => Promise.reject(this.explain("write", key, error)));
+  }
+
+  join(key: string, segments: Segment[]): Promise<void> {
+    return this.write(key, bytesOfSegments(this, segments));
   }
 
   async list(folder: string): Promise<StoredObject[]> {
@@ -89,48 +109,49 @@ export class FolderStore implements Store {
   }
 
   copy(from: string, to: string): Promise<void> {
-    return this.replace(to, (partial) =>
-      copyFile(this.locate(from), partial, fs.constants.COPYFILE_FICLONE).catch((error) => {
-        throw isMissing(error) ? new MissingObjectError(this.locate(from)) : error;
-      }),
-    );
+    return this.replace(to, (partial) => this.clone(from, partial));
   }
 
   async delete(keys: readonly string[]): Promise<void> {
     for (const key of keys) {
       this.orMissing(key, () => fs.unlinkSync(this.locate(key)), "delete");
-      // Folders go with their last file, as prefixes do in S3; rmdir refuses one that holds anything.
-      for (
-        let folder = dirname(key);
-        folder.includes("/") && `${folder}/` !== PARTIAL_FOLDER;
-        folder = dirname(folder)
-      ) {
-        await rmdir(this.locate(folder)).catch(() => {});
-      }
+      await this.removeEmptyFolders(key);
     }
   }
 
-  private async replace(key: string, fill: (partial: string) => Promise<void>): Promise<void> {
-    const partial = key === "" ? `${this.root}.${randomUUID()}.partial` : this.locate(PARTIAL_FOLDER + randomUUID());
+  /** Folders go with their last file, as prefixes do in S3; rmdir refuses one that holds anything. */
+  private async removeEmptyFolders(key: string): Promise<void> {
+    for (let folder = dirname(key); folder.includes("/"); folder = dirname(folder))
+      await rmdir(this.locate(folder)).catch(() => {});
+  }
+
+  /** Where the file system can, the copy shares its bytes until either is written to. */
+  private clone(from: string, path: string): Promise<void> {
+    return copyFile(this.locate(from), path, fs.constants.COPYFILE_FICLONE).catch((error) => {
+      throw isMissing(error) && !fs.existsSync(this.locate(from)) ? new MissingObjectError(this.locate(from)) : error;
+    });
+  }
+
+  /** A concurrent `delete` may remove the folder while it is still empty, so that is tried more than once. */
+  private async replace(
+    key: string,
+    fill: (partial: string) => Promise<void>,
+    path = this.locate(key),
+    tries = 5,
+  ): Promise<void> {
+    const partial = join(dirname(path), `.${randomUUID()}.partial`);
     await nextTurn();
     try {
-      fs.mkdirSync(dirname(partial), { recursive: true });
-      await fill(partial);
-      this.moveIntoPlace(partial, this.locate(key));
-    } catch (error) {
-      await unlink(partial).catch(() => {});
-      throw this.explain("write", key, error);
-    }
-  }
-
-  /** A concurrent `delete` may remove the empty folder between the two steps, so they are tried more than once. */
-  private moveIntoPlace(partial: string, path: string, tries = 5): void {
-    try {
       fs.mkdirSync(dirname(path), { recursive: true });
+      await fill(partial);
       fs.renameSync(partial, path);
     } catch (error) {
-      if (codeOf(error) !== "ENOENT" || tries === 1) throw error;
-      this.moveIntoPlace(partial, path, tries - 1);
+      // Only an attempt that opened no file has left its source of bytes unread.
+      const isUntouched = codeOf(error) === "ENOENT" && (error as NodeJS.ErrnoException).syscall !== "rename";
+      if (isUntouched && tries > 1) return this.replace(key, fill, path, tries - 1);
+      await unlink(partial).catch(() => {});
+      await this.removeEmptyFolders(key);
+      throw this.explain("write", key, error);
     }
   }
 
@@ -144,8 +165,6 @@ export class FolderStore implements Store {
   }
 
   private explain(verb: string, key: string, error: unknown): unknown {
-    if (!(error instanceof Error && "syscall" in error)) return error;
-    const reason = ADVICE[codeOf(error)] ?? error.message;
-    return new StorageError(`Could not ${verb} ${this.locate(key)}: ${reason}.`, { cause: error });
+    return explained(error, `${verb} ${this.locate(key)}`);
   }
 }

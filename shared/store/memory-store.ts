@@ -1,5 +1,6 @@
 import { ChangedObjectError, MissingObjectError } from "../errors.ts";
-import type { ReadOptions, Store, StoredObject } from "./store.ts";
+import type { ReadOptions, Segment, Store, StoredObject } from "./store.ts";
+import { bytesOfSegments } from "./store.ts";
 
 /** A `Store` that lasts as long as the object does. */
 export class MemoryStore implements Store {
@@ -36,8 +37,18 @@ export class MemoryStore implements Store {
     return found.sort((a, b) => (a.key < b.key ? -1 : 1));
   }
 
+  /** Copies of the objects in a folder that pass, for another thread. */
+  async readAll(folder: string, passes: (key: string) => boolean): Promise<[key: string, bytes: Uint8Array][]> {
+    const keys = (await this.list(folder)).map(({ key }) => key).filter(passes);
+    return Promise.all(keys.map(async (key): Promise<[string, Uint8Array]> => [key, await this.read(key)]));
+  }
+
   async copy(from: string, to: string): Promise<void> {
     await this.write(to, await this.read(from));
+  }
+
+  join(key: string, segments: Segment[]): Promise<void> {
+    return this.write(key, bytesOfSegments(this, segments));
   }
 
   async delete(keys: readonly string[]): Promise<void> {

@@ -17,10 +17,11 @@ import {
 import { mapConcurrently } from "../concurrency.ts";
 import { ChangedObjectError, InputError, MissingObjectError, StorageError } from "../errors.ts";
 import { newS3Client, reasonOf, retrying, statusOf } from "./s3-client.ts";
-import type { ReadOptions, Store, StoredObject } from "./store.ts";
+import type { ReadOptions, Segment, Store, StoredObject } from "./store.ts";
+import { isCopied, uploadParts } from "./upload-parts.ts";
 
-/** In bytes. An upload has at most 10,000 parts, and S3 copies at most 5 GB in one request. */
-const SIZES = { uploadPart: 16 * 2 ** 20, wholeCopy: 5e9, copyPart: 2 ** 29 };
+/** In bytes. An upload has at most 10,000 parts, each but the last of at least 5 MiB. One copy takes at most 5 GB. */
+const SIZES = { uploadPart: 16 * 2 ** 20, wholeCopy: 5e9, copyPart: 2 ** 28, leastPart: 5 * 2 ** 20 };
 const KEYS_PER_DELETE = 1000;
 const CONTENT_TYPES: Record<string, string> = { ".html": "text/html; charset=utf-8", ".json": "application/json" };
 
@@ -145,25 +146,32 @@ export class S3Store implements Store {
   async copy(from: string, to: string): Promise<void> {
     const source = await this.stat(from);
     if (!source) throw new MissingObjectError(this.locate(from));
-    const CopySource = `${this.bucket}/${this.at(from).Key}`.split("/").map(encodeURIComponent).join("/");
-    if (source.size <= this.sizes.wholeCopy) {
-      await this.send("copy", from, () => this.client.send(new CopyObjectCommand({ ...this.at(to), CopySource })));
-      return;
-    }
-    const { copyPart } = this.sizes;
-    const starts = Array.from({ length: Math.ceil(source.size / copyPart) }, (_, index) => index * copyPart);
-    await this.multipart(to, (upload) =>
-      mapConcurrently(starts, 8, async (start, index) => {
-        const CopySourceRange = `bytes=${start}-${Math.min(source.size, start + copyPart) - 1}`;
-        const request = {
-          ...upload,
-          PartNumber: index + 1,
-          CopySource,
-          CopySourceRange,
-          CopySourceIfMatch: source.version,
-        };
+    if (source.size > this.sizes.wholeCopy) return this.join(to, [{ ...source, start: 0, end: source.size }]);
+    const request = { ...this.at(to), CopySource: this.copySource(from) };
+    await this.send("copy", from, () => this.client.send(new CopyObjectCommand(request)));
+  }
+
+  async join(key: string, segments: Segment[]): Promise<void> {
+    const parts = uploadParts(segments, this.sizes.leastPart, this.sizes.copyPart);
+    const fetched = async (part: Segment[]): Promise<Uint8Array> =>
+      Buffer.concat(
+        await mapConcurrently(part, 8, async (one) => (one instanceof Uint8Array ? one : this.read(one.key, one))),
+      );
+    if (parts.length < 2 && !isCopied(parts[0] ?? [], this.sizes.leastPart))
+      return this.write(key, await fetched(parts[0] ?? []));
+    await this.multipart(key, (upload) =>
+      mapConcurrently(parts, 16, async (part, index) => {
+        const PartNumber = index + 1;
+        if (!isCopied(part, this.sizes.leastPart)) {
+          const request = { ...upload, PartNumber, Body: await fetched(part) };
+          const { ETag } = await this.send("write", key, () => this.client.send(new UploadPartCommand(request)));
+          return { PartNumber, ETag };
+        }
+        const [{ key: from, version, start, end }] = part;
+        const source = { CopySource: this.copySource(from), CopySourceIfMatch: version };
+        const request = { ...upload, ...source, PartNumber, CopySourceRange: `bytes=${start}-${end - 1}` };
         const copied = await this.send("copy", from, () => this.client.send(new UploadPartCopyCommand(request)));
-        return { PartNumber: request.PartNumber, ETag: copied.CopyPartResult?.ETag };
+        return { PartNumber, ETag: copied.CopyPartResult?.ETag };
       }),
     );
   }
@@ -178,6 +186,10 @@ export class S3Store implements Store {
         if (failure) throw Object.assign(new Error(`${failure.Key}: ${failure.Message}`), { name: failure.Code });
       });
     }
+  }
+
+  private copySource(key: string): string {
+    return `${this.bucket}/${this.at(key).Key}`.split("/").map(encodeURIComponent).join("/");
   }
 
   private get prefix(): string {

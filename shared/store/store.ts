@@ -1,3 +1,5 @@
+import { uncleared } from "../bytes.ts";
+
 export interface StoredObject {
   /** Relative to the store's root, with `/` between its parts. */
   key: string;
@@ -20,6 +22,14 @@ export interface ReadOptions {
   room?: Uint8Array;
 }
 
+/** Bytes, or a range of a stored object that must still be of this version. */
+export type Segment = Uint8Array | StoredRange;
+
+export interface StoredRange extends Pick<StoredObject, "key" | "version"> {
+  start: number;
+  end: number;
+}
+
 /**
  * Objects under one root: a folder or an S3 prefix. The key `""` is the root itself, which is how a single input
  * file is read. Failures are thrown as `StorageError`.
@@ -39,4 +49,38 @@ export interface Store {
   copy(from: string, to: string): Promise<void>;
   /** Keys that do not exist are passed over. */
   delete(keys: readonly string[]): Promise<void>;
+  /** `write` of the segments one after another. S3 joins large ranges without sending them. */
+  join(key: string, segments: Segment[]): Promise<void>;
+  /** Present if the store is a folder. */
+  readonly disk?: Disk;
+}
+
+/** What a file system has to do, and can do, beyond S3. */
+export interface Disk {
+  /** `copy` without taking space, where it can. The two then share their bytes, so neither may ever be changed. */
+  link(from: string, to: string): Promise<void>;
+  /** Returns once these files, and their names, would survive a power cut. */
+  flush(keys: readonly string[]): Promise<void>;
+  /** Whether this very name is a symbolic link. */
+  isLink(key: string): boolean;
+  /** Gives a top-level folder these files in one step. False, with nothing changed, if it cannot be done there. */
+  swap(folder: string, files: [from: string, name: string][], owned: OwnedFiles): Promise<boolean>;
+  /** Clears up after swaps of that folder that were cut short. */
+  recover(folder: string, owned: OwnedFiles): Promise<void>;
+}
+
+/** The files that a swap may drop from a folder, given as a key that ends in `/`. All others are carried over. */
+export type OwnedFiles = (folder: string) => Promise<string[]>;
+
+/** The bytes of the segments, a few megabytes at a time. Each piece is valid until the next is asked for. */
+export async function* bytesOfSegments(store: Store, segments: Segment[]): AsyncGenerator<Uint8Array> {
+  const room = uncleared(2 ** 22);
+  for (const segment of segments) {
+    if (segment instanceof Uint8Array) yield segment;
+    else {
+      const { key, version, end } = segment;
+      for (let start = segment.start; start < end; start += room.length)
+        yield await store.read(key, { start, end: Math.min(end, start + room.length), version, room });
+    }
+  }
 }

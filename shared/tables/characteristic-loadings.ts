@@ -1,18 +1,19 @@
 import { columnsOf } from "../columns.ts";
 import { IpcaFit } from "../models/conditional/ipca.ts";
 import { pastNames } from "../models/conditional/past-characteristics.ts";
-import type { Measure } from "./measure.ts";
-import type { Table } from "./table.ts";
+import { recorder } from "../recording/recorder.ts";
+import type { Table } from "../recording/table.ts";
 
 /** For each kept component, its loading on each characteristic and then on the constant. */
-const mapMeasure: Measure = {
+const mapRecorder = recorder({
   name: "characteristic_loadings",
-  start: (tape) => ({
+  fields: ["loadings"],
+  start: (out) => ({
     fold({ fit }) {
-      if (fit instanceof IpcaFit) tape.append(fit.loadings.values);
+      if (fit instanceof IpcaFit) out.loadings.append(fit.loadings.values);
     },
   }),
-};
+});
 
 export const characteristicLoadings: Table = {
   name: "characteristic_loadings",
@@ -22,7 +23,7 @@ export const characteristicLoadings: Table = {
   knownAt: { column: "as_of" },
   reported: "last-fold",
   unavailable: ({ method }) => (method === "ipca" ? undefined : "it needs --method ipca"),
-  measures: () => [mapMeasure],
+  recorders: [mapRecorder],
   assemble(rows, { job, labels, characteristicNames }) {
     const names = job.characteristics ? characteristicNames : pastNames(job);
     let constant = "constant";
@@ -30,7 +31,7 @@ export const characteristicLoadings: Table = {
     const codes = [...names, constant].map((name) => labels.codeOf(name));
     return {
       fold(fold) {
-        const loadings = fold.read(mapMeasure).take();
+        const { loadings } = fold.read(mapRecorder);
         for (const [i, code] of codes.entries()) {
           for (const k of fold.kept) rows.add(fold.asOf, code, k + 1, loadings[k * codes.length + i]);
         }

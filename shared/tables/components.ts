@@ -1,19 +1,20 @@
 import { columnsOf } from "../columns.ts";
 import { PcaFit } from "../models/pca-fit.ts";
-import type { Measure } from "./measure.ts";
-import type { Table } from "./table.ts";
+import { recorder } from "../recording/recorder.ts";
+import type { Table } from "../recording/table.ts";
 
-/** Each component's robust bound, then each kept one's gross exposure. */
-const boundsMeasure: Measure = {
+/** Each component's robust bound, and each kept one's gross exposure. */
+const boundsRecorder = recorder({
   name: "bounds",
-  start: (tape, { job }) => ({
+  fields: ["robustBound", "gross"],
+  start: (out) => ({
     fold({ fit }) {
       if (!(fit instanceof PcaFit)) return;
-      for (let k = 0; k < job.factors; k++) tape.push(fit.robustTests()[k]?.bound() ?? NaN);
-      tape.append(fit.factors.gross);
+      for (const test of fit.robustTests()) out.robustBound.push(test.bound());
+      out.gross.append(fit.factors.gross);
     },
   }),
-};
+});
 
 export const components: Table = {
   name: "components",
@@ -33,27 +34,17 @@ export const components: Table = {
   key: ["as_of", "component"],
   knownAt: { column: "as_of" },
   charted: { by: "component", values: ["variance", "noise_bound", "robust_bound", "kept", "alignment"] },
-  measures: () => [boundsMeasure],
+  recorders: [boundsRecorder],
   assemble: (rows, { job }) => ({
     fold(fold) {
       // The summary of any run is made from these rows, also when the table and its costly bounds were not asked for.
-      const bounds = fold.task.has(boundsMeasure) ? fold.read(boundsMeasure).take() : [];
+      const bounds = fold.task.has(boundsRecorder) ? fold.read(boundsRecorder) : undefined;
+      const { variance, varianceShare, noiseBound } = fold.basics;
       for (let k = 0; k < job.factors; k++) {
         const rank = fold.kept.indexOf(k);
-        const [variance, share] = [fold.variance?.[k] ?? NaN, fold.varianceShare?.[k] ?? NaN];
-        const gross = rank < 0 ? NaN : (bounds[job.factors + rank] ?? NaN);
-        const alignment = rank < 0 ? NaN : fold.orientation.factors[rank].alignment;
-        rows.add(
-          fold.asOf,
-          k + 1,
-          variance,
-          share,
-          fold.noiseBound,
-          bounds[k] ?? NaN,
-          Number(rank >= 0),
-          gross,
-          alignment,
-        );
+        const [gross, alignment] = [bounds?.gross[rank], fold.orientation.factors[rank]?.alignment];
+        const [robustBound, kept] = [bounds?.robustBound[k], Number(rank >= 0)];
+        rows.add(fold.asOf, k + 1, variance[k], varianceShare[k], noiseBound[0], robustBound, kept, gross, alignment);
       }
     },
   }),

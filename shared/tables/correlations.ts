@@ -1,57 +1,57 @@
 import { columnsOf } from "../columns.ts";
 import { correlationsBetween, correlationsFromProducts } from "../evaluate/generalized-correlations.ts";
 import { referenceWindow, unitRows } from "../evaluate/reference-window.ts";
-import { allocate, type Indexes, indexesOf, scoped, vectorOf, zeros } from "../linalg/arena.ts";
+import { allocate, type Indexes, indexesOf, vectorOf, zeros } from "../linalg/arena.ts";
 import { Dense } from "../linalg/dense.ts";
 import { filled, pick, place, select } from "../linalg/elements.ts";
-import { assetsMeasure, loadingsMeasure, needsFixedLoadings } from "./common-measures.ts";
-import { withLoadings } from "./fold.ts";
-import type { Measure } from "./measure.ts";
-import type { Table } from "./table.ts";
+import { loadingsRecorder, universeRecorder } from "../recording/common-recorders.ts";
+import { withLoadings } from "../recording/fold.ts";
+import type { FoldRecord } from "../recording/fold-record.ts";
+import { recorder } from "../recording/recorder.ts";
+import type { Comparison, Table } from "../recording/table.ts";
+import { needsFixedLoadings } from "../recording/table.ts";
 
-/** The number of correlations with the proximate factors, those correlations, then any with the reference. */
-const correlationsMeasure: Measure = {
-  name: "correlations",
-  start: (tape, { block, job, window }) => ({
+const cosinesRecorder = recorder({
+  name: "cosines",
+  fields: ["proximate", "reference"],
+  start: (out, { block, job, window }) => ({
     fold(fold) {
       const fit = withLoadings(fold);
       if (!fit) return;
       const { factors } = fit;
       const { portfolios } = fit.proximate();
-      const cosines = correlationsFromProducts(
-        factors.gram(),
-        factors.loadings.dots(portfolios.images()),
-        portfolios.gram(),
-      );
-      tape.push(cosines.length, ...cosines);
-      const reference = referenceWindow(block, fold.end, window, job.minCoverage);
+      const cross = factors.loadings.dots(portfolios.images());
+      out.proximate.append(correlationsFromProducts(factors.gram(), cross, portfolios.gram()));
+      const reference = referenceWindow(block, fit.parts.end, window, job.minCoverage);
       if (!reference) return;
       const scores = fit.parts.window.scores(factors.loadings);
       reference.centre(scores);
-      tape.append(correlationsBetween(scores, unitRows(reference.centred)));
+      out.reference.append(correlationsBetween(scores, unitRows(reference.centred)));
     },
   }),
-};
+});
 
-interface Loadings {
-  assets: Int32Array;
-  vectors: Float64Array[];
-}
-
-function restrict({ assets, vectors }: Loadings, shared: Indexes, labels: number): Dense {
-  const [out, own, byLabel] = [new Dense(vectors.length, shared.length), indexesOf(assets), allocate(labels)];
+/** A fold's loadings on some of its assets, given by label. */
+function loadingsOn(fold: FoldRecord, shared: Indexes, labels: number): Dense {
+  const { vectors } = fold.loadings();
+  const [out, own, byLabel] = [new Dense(vectors.length, shared.length), indexesOf(fold.assets()), allocate(labels)];
   for (let k = 0; k < out.rows; k++) pick(place(vectorOf(vectors[k]), own, byLabel), shared, 0, out.row(k));
   return out;
 }
 
-/** On the assets that both folds have, if there are more than `least`. */
-function drift(now: Loadings, earlier: Loadings, least: number, labels: number): number[] {
-  const wasThere = place(filled(earlier.assets.length, 1), indexesOf(earlier.assets), zeros(labels));
-  const shared = select(indexesOf(now.assets), wasThere, ">", 0);
-  return shared.length > least
-    ? correlationsBetween(restrict(now, shared, labels), restrict(earlier, shared, labels))
-    : [];
-}
+/** On the assets that both folds have, if there are more than the job's factors. */
+const drift: Comparison<"cosines"> = {
+  name: "drift",
+  fields: ["cosines"],
+  against: "lagged",
+  compare(out, fold, earlier, job, labels) {
+    if (fold.kept.length === 0 || !earlier?.kept.length) return;
+    const wasThere = place(filled(earlier.assetCount, 1), indexesOf(earlier.assets()), zeros(labels));
+    const shared = select(indexesOf(fold.assets()), wasThere, ">", 0);
+    if (shared.length > job.factors)
+      out.cosines.append(correlationsBetween(loadingsOn(fold, shared, labels), loadingsOn(earlier, shared, labels)));
+  },
+};
 
 export const correlations: Table = {
   name: "correlations",
@@ -62,28 +62,17 @@ export const correlations: Table = {
   reported: "last-fold",
   charted: { within: "comparison", by: "rank", values: ["correlation"] },
   unavailable: needsFixedLoadings,
-  measures: () => [correlationsMeasure, assetsMeasure, loadingsMeasure],
-  assemble(rows, { job, labels }) {
-    const lag = Math.ceil(job.driftLag / job.step);
-    const recent: Loadings[] = [];
-    return {
-      fold(fold) {
-        const now = { assets: fold.assets(), vectors: fold.loadings().vectors };
-        const earlier = recent.push(now) > lag ? recent.shift() : undefined;
-        if (fold.kept.length === 0) return;
-        const add = (comparison: string, cosines: Iterable<number>): void => {
-          let rank = 0;
-          for (const cosine of cosines) rows.add(fold.asOf, labels.codeOf(comparison), ++rank, cosine, cosine * cosine);
-        };
-        const cursor = fold.read(correlationsMeasure);
-        add("proximate", cursor.take(cursor.next()));
-        add("reference", cursor.take());
-        if (earlier?.vectors.length)
-          add(
-            "drift",
-            scoped(() => drift(now, earlier, job.factors, labels.texts.length)),
-          );
-      },
-    };
-  },
+  recorders: [cosinesRecorder, universeRecorder, loadingsRecorder],
+  comparisons: [drift],
+  assemble: (rows, { labels }) => ({
+    fold(fold) {
+      for (const [name, cosines] of Object.entries({
+        ...fold.read(cosinesRecorder),
+        drift: fold.compared(drift).cosines,
+      })) {
+        for (const [at, cosine] of cosines.entries())
+          rows.add(fold.asOf, labels.codeOf(name), at + 1, cosine, cosine * cosine);
+      }
+    },
+  }),
 };

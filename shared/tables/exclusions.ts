@@ -1,22 +1,23 @@
 import { columnsOf } from "../columns.ts";
 import { zeros } from "../linalg/arena.ts";
-import { filled, place, support } from "../linalg/elements.ts";
+import { filled, pick, place, support } from "../linalg/elements.ts";
 import { addScaled } from "../linalg/vector.ts";
 import { EXCLUSIONS } from "../models/universe.ts";
+import type { TaskRecord } from "../recording/fold-record.ts";
+import { recorder } from "../recording/recorder.ts";
+import type { Table } from "../recording/table.ts";
 import { counted } from "../text.ts";
-import type { TaskRecord } from "./fold-record.ts";
-import type { Measure } from "./measure.ts";
-import type { Table } from "./table.ts";
 
 /** An asset's standing in a fold: no value in the window, then each of `EXCLUSIONS`, then in the universe. */
 const [ABSENT, USED] = [0, EXCLUSIONS.length + 1];
 /** The reason for an asset that has no value in any window. */
 const NO_VALUES = "no_values";
 
-/** For each fold: a column of the block and its new standing, for each that changed. A task starts with all absent. */
-const standingMeasure: Measure = {
+/** For each fold: the columns of the block whose standing changed, and what it now is. A task starts with all absent. */
+const standingRecorder = recorder({
   name: "standing",
-  start(tape, { block }) {
+  fields: ["columns", "standings"],
+  start(out, { block }) {
     const before = zeros(block.assets.length);
     return {
       fold({ universe: { stages } }) {
@@ -24,12 +25,14 @@ const standingMeasure: Measure = {
         for (const [stage, assets] of stages.entries()) {
           if (assets.length !== stages[stage + 1]?.length) place(filled(assets.length, stage + 1), assets, now);
         }
-        for (const column of support(addScaled(before, -1, now))) tape.push(column, now[column]);
+        const changed = support(addScaled(before, -1, now));
+        out.columns.append(changed);
+        out.standings.append(pick(now, changed));
         before.set(now);
       },
     };
   },
-};
+});
 
 interface Stretch {
   asset: string;
@@ -44,8 +47,8 @@ export const exclusions: Table = {
   columns: () => columnsOf({ asset: "text", reason: "text", first_as_of: "time", last_as_of: "time" }),
   key: ["asset", "reason", "first_as_of"],
   knownAt: "end",
-  measures: () => [standingMeasure],
-  assemble(rows, { labels, assets, omit }) {
+  recorders: [standingRecorder],
+  assemble(rows, { labels, assets, account }) {
     const stretches: Stretch[] = [];
     /** By label, for the assets that are not absent: their standing, and the fold since which they have had it. */
     const current = new Map<number, { standing: number; since: number }>();
@@ -71,8 +74,8 @@ export const exclusions: Table = {
     return {
       fold(fold) {
         const changes = new Map(fold.task === lastTask ? [] : current.keys().map((label) => [label, ABSENT]));
-        for (const cursor = fold.read(standingMeasure); !cursor.done; )
-          changes.set(fold.task.labels[cursor.next()], cursor.next());
+        const { columns, standings } = fold.read(standingRecorder);
+        for (const [at, column] of columns.entries()) changes.set(fold.task.labels[column], standings[at]);
         for (const [label, standing] of changes) change(label, standing, fold.asOf);
         [first, last, lastTask] = [Number.isNaN(first) ? fold.asOf : first, fold.asOf, fold.task];
       },
@@ -82,7 +85,7 @@ export const exclusions: Table = {
         const unused = assets.filter((asset) => !used.has(asset));
         const description = `${counted(unused.length, "asset")} in no fold; the exclusions table says why`;
         if (unused.length > 0)
-          omit({
+          account.omissions.push({
             option: "panel",
             kind: "unused_assets",
             count: unused.length,

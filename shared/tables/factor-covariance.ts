@@ -1,13 +1,14 @@
 import { columnsOf } from "../columns.ts";
-import { needsFixedLoadings } from "./common-measures.ts";
-import { withLoadings } from "./fold.ts";
-import type { Measure } from "./measure.ts";
-import type { Table } from "./table.ts";
+import { withLoadings } from "../recording/fold.ts";
+import { recorder } from "../recording/recorder.ts";
+import type { Table } from "../recording/table.ts";
+import { needsFixedLoadings } from "../recording/table.ts";
 
 /** For each pair of kept components, the covariance of their scores and of their returns. */
-const covarianceMeasure: Measure = {
+const covarianceRecorder = recorder({
   name: "covariance",
-  start: (tape, { window }) => ({
+  fields: ["ofScores", "ofReturns"],
+  start: (out, { window }) => ({
     fold(fold) {
       const factors = withLoadings(fold)?.factors;
       if (!factors) return;
@@ -15,12 +16,13 @@ const covarianceMeasure: Measure = {
       for (let j = 0; j < rows; j++) {
         for (let k = 0; k < rows; k++) {
           const covariance = (values[j * rows + k] + values[k * rows + j]) / (2 * (window - 1));
-          tape.push(covariance, covariance / (factors.gross[j] * factors.gross[k]));
+          out.ofScores.push(covariance);
+          out.ofReturns.push(covariance / (factors.gross[j] * factors.gross[k]));
         }
       }
     },
   }),
-};
+});
 
 export const factorCovariance: Table = {
   name: "factor_covariance",
@@ -36,14 +38,16 @@ export const factorCovariance: Table = {
   key: ["as_of", "component", "other_component"],
   knownAt: { column: "as_of" },
   unavailable: needsFixedLoadings,
-  measures: () => [covarianceMeasure],
+  recorders: [covarianceRecorder],
   assemble: (rows) => ({
     fold(fold) {
-      const cursor = fold.read(covarianceMeasure);
+      const { ofScores, ofReturns } = fold.read(covarianceRecorder);
+      let at = 0;
       for (const one of fold.orientation.factors) {
         for (const other of fold.orientation.factors) {
           const sign = one.sign * other.sign;
-          rows.add(fold.asOf, one.component + 1, other.component + 1, sign * cursor.next(), sign * cursor.next());
+          rows.add(fold.asOf, one.component + 1, other.component + 1, sign * ofScores[at], sign * ofReturns[at]);
+          at++;
         }
       }
     },

@@ -1,29 +1,26 @@
 import { columnsOf } from "../columns.ts";
-import type { Scores } from "../models/model.ts";
-import { withLoadings } from "./fold.ts";
-import type { Measure } from "./measure.ts";
-import type { Table } from "./table.ts";
+import { withLoadings } from "../recording/fold.ts";
+import { recorder } from "../recording/recorder.ts";
+import type { Table } from "../recording/table.ts";
 
-/** For each row: each factor's coverage, 1 if the row is scored, and then a score and a return for each factor and each proximate factor. */
-const scoresMeasure: Measure = {
+/** Each is scored rows by kept components. All but `coverage` are NaN on a row with too few values. */
+const scoresRecorder = recorder({
   name: "scores",
-  start(tape) {
-    const write = (scores?: Scores): void => {
-      for (let k = 0; scores && k < scores.score.length; k++) tape.push(scores.score[k], scores.factorReturn[k]);
-    };
-    return {
-      row({ fold, row, isScored }) {
-        const scores = fold.fit?.scores?.(row);
-        tape.append(scores?.coverage ?? []);
-        tape.push(Number(isScored));
-        if (!isScored) return;
-        const fit = withLoadings(fold);
-        write(scores);
-        write(fit?.scores(row, fit.proximate().portfolios));
-      },
-    };
-  },
-};
+  fields: ["score", "factorReturn", "proximateScore", "proximateReturn", "coverage"],
+  start: (out) => ({
+    row({ fold, row, isScored }) {
+      const [own, fit] = [fold.fit?.scores?.(row), withLoadings(fold)];
+      const proximate = fit?.scores(row, fit.proximate().portfolios);
+      for (let k = 0; own && k < own.score.length; k++) {
+        out.score.push(isScored ? own.score[k] : NaN);
+        out.factorReturn.push(isScored ? own.factorReturn[k] : NaN);
+        out.proximateScore.push(isScored && proximate ? proximate.score[k] : NaN);
+        out.proximateReturn.push(isScored && proximate ? proximate.factorReturn[k] : NaN);
+        out.coverage.push(own.coverage[k]);
+      }
+    },
+  }),
+});
 
 export const factors: Table = {
   name: "factors",
@@ -44,36 +41,27 @@ export const factors: Table = {
   charted: { by: "component", values: ["factor_return", "proximate_return"] },
   unavailable: ({ method }) =>
     method === "autoencoder" ? "each seed of --method autoencoder has factors of its own" : undefined,
-  measures: () => [scoresMeasure],
-  assemble(rows, { job }) {
-    const values = new Float64Array(5 * job.factors);
-    return {
-      fold(fold) {
-        const cursor = fold.read(scoresMeasure);
-        for (let offset = 1; offset <= fold.scoredRows; offset++) {
-          values.fill(NaN);
-          for (const component of fold.kept) values[5 * component + 4] = cursor.next();
-          const sets = cursor.next() ? [fold.orientation.factors, fold.orientation.proximate] : [];
-          sets.forEach((placements, set) => {
-            for (const { component, sign } of placements) {
-              values[5 * component + 2 * set] = sign * cursor.next();
-              values[5 * component + 2 * set + 1] = sign * cursor.next();
-            }
-          });
-          for (let k = 0, at = 0; k < job.factors; k++) {
-            rows.add(
-              fold.timeAt(offset),
-              k + 1,
-              fold.asOf,
-              values[at++],
-              values[at++],
-              values[at++],
-              values[at++],
-              values[at++],
-            );
-          }
+  recorders: [scoresRecorder],
+  assemble: (rows, { job }) => ({
+    fold(fold) {
+      const { score, factorReturn, proximateScore, proximateReturn, coverage } = fold.read(scoresRecorder);
+      const { factors, proximate } = fold.orientation;
+      for (let offset = 1, at = 0; offset <= fold.scoredRows; offset++, at += factors.length) {
+        for (let k = 0; k < job.factors; k++) {
+          const [own, small] = [fold.kept.indexOf(k), proximate.findIndex(({ component }) => component === k)];
+          const [sign, smallSign] = [factors[own]?.sign ?? NaN, proximate[small]?.sign ?? NaN];
+          rows.add(
+            fold.timeAt(offset),
+            k + 1,
+            fold.asOf,
+            sign * score[at + own],
+            sign * factorReturn[at + own],
+            smallSign * proximateScore[at + small],
+            smallSign * proximateReturn[at + small],
+            own < 0 ? NaN : coverage[at + own],
+          );
         }
-      },
-    };
-  },
+      }
+    },
+  }),
 };

@@ -2,8 +2,8 @@ import { columnsOf } from "../columns.ts";
 import { InputError } from "../errors.ts";
 import { EXCLUSIONS } from "../models/universe.ts";
 import { DAY, formatTime } from "../panel/panel.ts";
+import type { Table } from "../recording/table.ts";
 import { counted, grouped } from "../text.ts";
-import type { Table } from "./table.ts";
 
 /** A market has this many stocks only with its microcaps. */
 const MANY_ASSETS = 1000;
@@ -26,17 +26,26 @@ export const folds: Table = {
   key: ["as_of"],
   knownAt: { column: "as_of" },
   charted: { values: ["n_assets", ...EXCLUSIONS.map((reason) => `n_${reason}`)] },
-  measures: () => [],
-  assemble(rows, { job, labels, warn }) {
+  recorders: [],
+  assemble(rows, { job, labels, account }) {
+    const warn = (sentence: string): number => account.warnings.push(sentence);
     let largest = 0;
     const boundSetters = new Map<number, number>();
     const wildTimes = new Map<number, number>();
     return {
       fold(fold) {
-        if (fold.wildTime !== undefined) wildTimes.set(fold.wildTime, (wildTimes.get(fold.wildTime) ?? 0) + 1);
-        rows.add(fold.asOf, fold.trainStart, fold.assetCount, fold.kept.length, ...fold.excluded, fold.converged);
+        const {
+          rows: [first],
+          excluded,
+          converged,
+          boundSetter,
+          wildRow,
+        } = fold.basics;
+        const { times } = fold.task;
+        rows.add(fold.asOf, times[first], fold.assetCount, fold.kept.length, ...excluded, converged[0]);
+        for (const row of wildRow) wildTimes.set(times[row], (wildTimes.get(times[row]) ?? 0) + 1);
         largest = Math.max(largest, fold.assetCount);
-        const setter = fold.task.labels[fold.boundSetter];
+        const setter = fold.task.labels[boundSetter[0]];
         if (setter !== undefined && job.noise !== "none") boundSetters.set(setter, (boundSetters.get(setter) ?? 0) + 1);
       },
       finish() {

@@ -1,6 +1,6 @@
 import { columnsOf } from "../columns.ts";
-import { proximateMeasure } from "./common-measures.ts";
-import type { Table } from "./table.ts";
+import { proximateRecorder } from "../recording/common-recorders.ts";
+import type { Table } from "../recording/table.ts";
 
 /** The group of the assets that the file does not label. */
 const UNLABELLED = "(unlabelled)";
@@ -19,22 +19,26 @@ export const groups: Table = {
     }),
   key: ["as_of", "component", "group"],
   knownAt: { column: "as_of" },
+  isPerAsset: true,
   reported: "last-fold",
   unavailable: (job) => (job.groups ? undefined : "it needs --groups"),
-  measures: () => [proximateMeasure],
-  assemble: (rows, { labels, groups }) => ({
-    fold(fold) {
-      for (const { component, assets, weights } of fold.proximate()) {
-        const sums = new Map<string, [count: number, absolute: number, net: number]>();
-        for (const [i, weight] of weights.entries()) {
-          const group = groups.get(labels.texts[assets[i]]) ?? UNLABELLED;
-          const [count, gross, net] = sums.get(group) ?? [0, 0, 0];
-          sums.set(group, [count + 1, gross + Math.abs(weight), net + weight]);
+  recorders: [proximateRecorder],
+  assemble(rows, { labels, groups: pairs }) {
+    const groups = new Map(pairs);
+    return {
+      fold(fold) {
+        for (const { component, assets, weights } of fold.proximate()) {
+          const sums = new Map<string, [count: number, absolute: number, net: number]>();
+          for (const [i, weight] of weights.entries()) {
+            const group = groups.get(labels.texts[assets[i]]) ?? UNLABELLED;
+            const [count, gross, net] = sums.get(group) ?? [0, 0, 0];
+            sums.set(group, [count + 1, gross + Math.abs(weight), net + weight]);
+          }
+          for (const [group, sum] of [...sums].sort(([a], [b]) => (a < b ? -1 : 1))) {
+            rows.add(fold.asOf, component + 1, labels.codeOf(group), ...sum);
+          }
         }
-        for (const [group, sum] of [...sums].sort(([a], [b]) => (a < b ? -1 : 1))) {
-          rows.add(fold.asOf, component + 1, labels.codeOf(group), ...sum);
-        }
-      }
-    },
-  }),
+      },
+    };
+  },
 };

@@ -1,20 +1,7 @@
 import { columnsOf } from "../columns.ts";
-import { icMeasure, readIc, signalsOf } from "./ic.ts";
-import type { Rows } from "./rows.ts";
-import type { Table } from "./table.ts";
-import { Tape } from "./tape.ts";
-
-/** Adds the row for one signal, given by its label's code, and one horizon. */
-export async function addIcSummary(
-  rows: Rows,
-  signal: number,
-  horizon: number,
-  series: ArrayLike<number>,
-): Promise<void> {
-  const { icStatistics } = await import("../evaluate/ic-statistics.ts");
-  const { periods, mean, std, ir, hitRate, t, df, p, tNeweyWest } = icStatistics(series, horizon);
-  rows.add(signal, horizon, periods, mean, std, ir, hitRate, t, df, p, tNeweyWest);
-}
+import { GrowingArray } from "../recording/recording.ts";
+import type { Table } from "../recording/table.ts";
+import { icRecorder, readIc, signalsOf } from "./ic.ts";
 
 export const icSummary: Table = {
   name: "ic_summary",
@@ -36,17 +23,25 @@ export const icSummary: Table = {
   key: ["signal", "horizon"],
   knownAt: "end",
   reported: "all",
-  measures: () => [icMeasure],
-  assemble(rows, { job, labels, panel }) {
+  recorders: [icRecorder],
+  assemble(rows, { job, labels, rowsPerPrediction }) {
     const signals = signalsOf(job);
-    const series = signals.map(() => job.horizons.map(() => new Tape(panel.rows)));
+    const series = signals.map(() => job.horizons.map(() => new GrowingArray()));
     return {
       fold: (fold) =>
         readIc(fold, signals.length, (_date, signal, horizon, _count, ic) => series[signal][horizon].push(ic)),
       async finish() {
+        const { icStatistics } = await import("../evaluate/ic-statistics.ts");
         for (const [signal, name] of signals.entries()) {
-          for (const [index, values] of series[signal].entries()) {
-            if (values.length > 0) await addIcSummary(rows, labels.codeOf(name), job.horizons[index], values.values());
+          for (const [index, horizon] of job.horizons.entries()) {
+            const ics = series[signal][index].values();
+            if (ics.length === 0) continue;
+            // The test allows for how many predictions a horizon spans: monthly ones, over 21 daily rows, do not overlap.
+            const { periods, mean, std, ir, hitRate, t, df, p, tNeweyWest } = icStatistics(
+              ics,
+              Math.ceil(horizon / rowsPerPrediction),
+            );
+            rows.add(labels.codeOf(name), horizon, periods, mean, std, ir, hitRate, t, df, p, tNeweyWest);
           }
         }
       },

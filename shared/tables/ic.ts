@@ -1,35 +1,33 @@
 import { columnsOf } from "../columns.ts";
-import { rankCorrelation } from "../evaluate/rank-correlation.ts";
 import type { Job } from "../job/schema.ts";
-import { MODELS } from "../models/index.ts";
-import type { Charted } from "../report/history.ts";
-import type { FoldRecord } from "./fold-record.ts";
-import type { Measure } from "./measure.ts";
-import type { Table } from "./table.ts";
+import { modelOf } from "../models/index.ts";
+import type { FoldRecord } from "../recording/fold-record.ts";
+import { recorder } from "../recording/recorder.ts";
+import type { Table } from "../recording/table.ts";
 
-export const signalsOf = (job: Job): string[] => MODELS[job.method].signalNames(job);
+export const signalsOf = (job: Job): string[] => modelOf(job).signalNames(job);
 
-/** For each date: how many horizons have passed, then a count and an IC for each signal and each of those. */
-export const icMeasure: Measure = {
+/** For each date, how many horizons have passed. `counts` and `ics` are by date, then signal, then those horizons. */
+export const icRecorder = recorder({
   name: "ic",
+  fields: ["horizons", "counts", "ics"],
   readsForward: true,
-  start(tape, { job }) {
+  start(out, { job }) {
     const signals = signalsOf(job).length;
     return {
       date(date) {
-        const forward = date.forward();
-        const values = [forward.length];
+        out.horizons.push(date.forward().length);
         for (let signal = 0; signal < signals; signal++) {
-          for (const returns of forward) {
-            const ranks = date.ranks(signal, returns);
-            values.push(ranks?.count ?? 0, ranks ? rankCorrelation(ranks, returns.ranks) : NaN);
+          for (const returns of date.forward()) {
+            const { count, ic } = date.ic(signal, returns);
+            out.counts.push(count);
+            out.ics.push(ic);
           }
         }
-        tape.append(values);
       },
     };
   },
-};
+});
 
 /** Visits a fold's ICs. Signals and horizons are given by their place in the job's lists. */
 export function readIc(
@@ -37,17 +35,14 @@ export function readIc(
   signals: number,
   visit: (date: number, signal: number, horizon: number, count: number, ic: number) => void,
 ): void {
-  const cursor = fold.read(icMeasure);
-  for (let offset = 0; offset < fold.signalDates; offset++) {
-    const horizons = cursor.next();
+  const { horizons, counts, ics } = fold.read(icRecorder);
+  for (let offset = 0, at = 0; offset < horizons.length; offset++) {
     for (let signal = 0; signal < signals; signal++) {
-      for (let horizon = 0; horizon < horizons; horizon++)
-        visit(fold.timeAt(offset), signal, horizon, cursor.next(), cursor.next());
+      for (let horizon = 0; horizon < horizons[offset]; horizon++, at++)
+        visit(fold.timeAt(offset), signal, horizon, counts[at], ics[at]);
     }
   }
 }
-
-export const IC_CHARTED: Charted = { within: "horizon", by: "signal", values: ["ic"] };
 
 export const ic: Table = {
   name: "ic",
@@ -55,8 +50,8 @@ export const ic: Table = {
   columns: () => columnsOf({ date: "time", signal: "text", horizon: "int", n_obs: "int", ic: "float" }),
   key: ["date", "signal", "horizon"],
   knownAt: { column: "date", plusRows: "horizon" },
-  charted: IC_CHARTED,
-  measures: () => [icMeasure],
+  charted: { within: "horizon", by: "signal", values: ["ic"] },
+  recorders: [icRecorder],
   assemble(rows, { job, labels }) {
     const codes = signalsOf(job).map((name) => labels.codeOf(name));
     return {

@@ -1,18 +1,19 @@
 import type { Job } from "../job/schema.ts";
+import { foldRecorder } from "../recording/common-recorders.ts";
+import { orientationRecorders } from "../recording/orientation.ts";
+import type { Recorder } from "../recording/recorder.ts";
+import type { Comparison, Table } from "../recording/table.ts";
 import { characteristicLoadings } from "./characteristic-loadings.ts";
 import { components } from "./components.ts";
 import { correlations } from "./correlations.ts";
 import { exclusions } from "./exclusions.ts";
 import { factorCovariance } from "./factor-covariance.ts";
 import { factors } from "./factors.ts";
-import { foldMeasure } from "./fold-record.ts";
 import { folds } from "./folds.ts";
 import { groups } from "./groups.ts";
 import { ic } from "./ic.ts";
 import { icSummary } from "./ic-summary.ts";
 import { loadings } from "./loadings.ts";
-import type { Measure } from "./measure.ts";
-import { orientationMeasures } from "./orientation.ts";
 import { predictions } from "./predictions.ts";
 import { pricing } from "./pricing.ts";
 import { proximate } from "./proximate.ts";
@@ -21,7 +22,6 @@ import { rSquared } from "./r-squared.ts";
 import { referenceCorrelations } from "./reference-correlations.ts";
 import { residuals } from "./residuals.ts";
 import { seeds } from "./seeds.ts";
-import type { Table } from "./table.ts";
 import { turnover } from "./turnover.ts";
 
 export const TABLES: Table[] = [
@@ -48,24 +48,29 @@ export const TABLES: Table[] = [
 ];
 
 /** The tables that the job writes, and those that its report is drawn from. */
-function measuredTables(job: Job): Table[] {
-  return TABLES.filter(
-    (table) =>
-      job.tables.includes(table.name) || (job.report && (table.reported || table.charted) && !table.unavailable?.(job)),
-  );
+export function neededTables(job: Job): Table[] {
+  const isDrawn = (table: Table): boolean =>
+    job.report && !job.given && Boolean(table.reported || table.charted) && !table.unavailable?.(job);
+  return TABLES.filter((table) => job.tables.includes(table.name) || isDrawn(table));
 }
 
-/** Those, and the two that every summary is made from. */
+/** Those, and the two that every summary of a model is made from. */
 export function assembledTables(job: Job): Table[] {
-  return [...new Set([folds, components, ...measuredTables(job)])];
+  return [...new Set([...(job.given ? [] : [folds, components]), ...neededTables(job)])];
 }
 
-/** What each task of the job writes down, in order of name. */
-export function measuresOf(job: Job): Measure[] {
-  const measures = [
-    foldMeasure,
-    ...orientationMeasures(job),
-    ...measuredTables(job).flatMap((table) => table.measures(job)),
+/** What each task of the job writes down. */
+export function recordersOf(job: Job): Recorder[] {
+  return [
+    ...new Set([foldRecorder, ...orientationRecorders(job), ...neededTables(job).flatMap((table) => table.recorders)]),
   ];
-  return [...new Set(measures)].sort((a, b) => (a.name < b.name ? -1 : 1));
 }
+
+export const comparisonsOf = (job: Job): Comparison[] => neededTables(job).flatMap((table) => table.comparisons ?? []);
+
+/** The tables that the encode stage writes. */
+export const perAssetTables = (job: Job): Table[] =>
+  TABLES.filter((table) => table.isPerAsset && job.tables.includes(table.name));
+
+/** Whether its tasks store per-asset arrays beside their results. */
+export const hasDetails = (job: Job): boolean => recordersOf(job).some(({ isPerAsset }) => isPerAsset);

@@ -1,20 +1,24 @@
 import { columnsOf } from "../columns.ts";
-import { assetsMeasure, loadingsMeasure, needsFixedLoadings } from "./common-measures.ts";
-import { withLoadings } from "./fold.ts";
-import type { Measure } from "./measure.ts";
-import type { Table } from "./table.ts";
+import { loadingsRecorder, universeRecorder } from "../recording/common-recorders.ts";
+import { withLoadings } from "../recording/fold.ts";
+import { recorder } from "../recording/recorder.ts";
+import type { Table } from "../recording/table.ts";
+import { needsFixedLoadings } from "../recording/table.ts";
 
-/** Means, standard deviations and residual variances. */
-const scalingMeasure: Measure = {
+const scalingRecorder = recorder({
   name: "scaling",
-  start: (tape) => ({
+  fields: ["mean", "sd", "residualVariance"],
+  isPerAsset: true,
+  start: (out) => ({
     fold(fold) {
       const fit = withLoadings(fold);
-      if (fit)
-        for (const values of [fold.universe.mean, fold.universe.sd, fit.residualVariances()]) tape.append(values);
+      if (!fit) return;
+      out.mean.append(fold.universe.mean);
+      out.sd.append(fold.universe.sd);
+      out.residualVariance.append(fit.residualVariances());
     },
   }),
-};
+});
 
 export const loadings: Table = {
   name: "loadings",
@@ -31,18 +35,17 @@ export const loadings: Table = {
     }),
   key: ["as_of", "asset"],
   knownAt: { column: "as_of" },
+  isPerAsset: true,
   unavailable: needsFixedLoadings,
-  measures: () => [assetsMeasure, scalingMeasure, loadingsMeasure],
+  recorders: [universeRecorder, scalingRecorder, loadingsRecorder],
   assemble: (rows, { job }) => ({
     fold(fold) {
       if (fold.kept.length === 0) return;
-      const count = fold.assetCount;
-      const scaling = fold.read(scalingMeasure);
-      const [mean, sd, residualVariance] = [scaling.take(count), scaling.take(count), scaling.take(count)];
+      const { mean, sd, residualVariance } = fold.read(scalingRecorder);
       const { multiplier, vectors } = fold.loadings();
       const byComponent = new Array<Float64Array | number>(job.factors).fill(NaN);
       for (const [k, component] of fold.kept.entries()) byComponent[component] = vectors[k];
-      rows.addMany(count, fold.asOf, fold.assets(), mean, sd, multiplier, residualVariance, ...byComponent);
+      rows.addMany(fold.assetCount, fold.asOf, fold.assets(), mean, sd, multiplier, residualVariance, ...byComponent);
     },
   }),
 };

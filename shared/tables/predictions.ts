@@ -1,25 +1,26 @@
 import { columnsOf } from "../columns.ts";
-import { assetsMeasure } from "./common-measures.ts";
+import { filled } from "../linalg/elements.ts";
+import { universeRecorder } from "../recording/common-recorders.ts";
+import { recorder } from "../recording/recorder.ts";
+import { partOf } from "../recording/recording.ts";
+import type { Table } from "../recording/table.ts";
 import { signalsOf } from "./ic.ts";
-import type { Measure } from "./measure.ts";
-import type { Table } from "./table.ts";
 
-/** For each date and signal: 0, or 1 and its values. */
-const signalsMeasure: Measure = {
+/** Dates by signals by assets. */
+const signalsRecorder = recorder({
   name: "signals",
-  start(tape, { job }) {
+  fields: ["values"],
+  isPerAsset: true,
+  start(out, { job }) {
     const count = signalsOf(job).length;
     return {
       date(date) {
-        for (let index = 0; index < count; index++) {
-          const signal = date.signals()[index];
-          tape.push(signal ? 1 : 0);
-          if (signal) tape.append(signal.values);
-        }
+        for (let index = 0; index < count; index++)
+          out.values.append(date.signals()[index]?.values ?? filled(date.fold.universe.assets.length, NaN));
       },
     };
   },
-};
+});
 
 export const predictions: Table = {
   name: "predictions",
@@ -29,12 +30,14 @@ export const predictions: Table = {
   key: ["date", "asset"],
   knownAt: { column: "date" },
   onRequest: true,
-  measures: () => [assetsMeasure, signalsMeasure],
+  isPerAsset: true,
+  recorders: [universeRecorder, signalsRecorder],
   assemble: (rows, { job }) => ({
     fold(fold) {
-      const cursor = fold.read(signalsMeasure);
+      const { values } = fold.read(signalsRecorder);
       for (let offset = 0; offset < fold.signalDates; offset++) {
-        const signals = signalsOf(job).map(() => (cursor.next() ? cursor.take(fold.assetCount) : NaN));
+        const ofDate = partOf(values, offset, fold.signalDates);
+        const signals = signalsOf(job).map((_, index, { length }) => partOf(ofDate, index, length));
         rows.addMany(fold.assetCount, fold.timeAt(offset), fold.assets(), ...signals);
       }
     },

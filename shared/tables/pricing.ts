@@ -7,10 +7,10 @@ import { filled, pick, sum, tally } from "../linalg/elements.ts";
 import { multiply, scale } from "../linalg/vector.ts";
 import type { PcaFit } from "../models/pca-fit.ts";
 import type { Portfolios } from "../models/portfolios.ts";
-import { needsFixedLoadings } from "./common-measures.ts";
-import { withLoadings } from "./fold.ts";
-import type { Measure } from "./measure.ts";
-import type { Table } from "./table.ts";
+import { withLoadings } from "../recording/fold.ts";
+import { recorder } from "../recording/recorder.ts";
+import type { Table } from "../recording/table.ts";
+import { needsFixedLoadings } from "../recording/table.ts";
 
 const SETS = ["factors", "proximate", "reference"];
 
@@ -50,12 +50,13 @@ function priceReference(fit: PcaFit, { centred, means }: ReferenceWindow): Price
 }
 
 /**
- * For the task's last fold, each set's four in-sample figures. At the task's end, each set's sums: of the tangency
- * portfolio's returns, then of the residuals of each column of the block.
+ * For the task's last fold, `inSample` has each set's `PricingFigures`. At the task's end, the others have each set's
+ * `Sums`: of its tangency portfolio's returns, and of the residuals of each column of the block.
  */
-const pricingMeasure: Measure = {
+const pricingRecorder = recorder({
   name: "pricing",
-  start(tape, { block, job, window }) {
+  fields: ["inSample", "tangency", "residuals"],
+  start(out, { block, job, window }) {
     const sums = SETS.slice(0, block.reference ? 3 : 2).map(() => ({
       tangency: zeros(3),
       residuals: zeros(3 * block.assets.length),
@@ -68,14 +69,14 @@ const pricingMeasure: Measure = {
         sets = fit
           ? [fit.factors, fit.proximate().portfolios].map((portfolios) => pricePortfolios(fit, portfolios))
           : [];
-        const reference = fit && referenceWindow(block, fold.end, window, job.minCoverage);
+        const reference = fit && referenceWindow(block, fit.parts.end, window, job.minCoverage);
         if (fit && reference) sets.push(priceReference(fit, reference));
         if (!fold.isLast) return;
         const { assets, mean, moments } = fold.universe;
         const squares = pick(moments.squares, assets);
         for (const { model } of sets) {
           const { periods, sharpe, rmsAlpha, idioVariance } = model.inSample(mean, squares);
-          tape.push(periods, sharpe, rmsAlpha, idioVariance);
+          out.inSample.append([periods, sharpe, rmsAlpha, idioVariance]);
         }
       },
       row({ fold, row, returns, isScored }) {
@@ -89,14 +90,21 @@ const pricingMeasure: Measure = {
         });
       },
       finish() {
-        for (const { tangency, residuals } of sums) for (const values of [tangency, residuals]) tape.append(values);
+        for (const { tangency, residuals } of sums) {
+          out.tangency.append(tangency);
+          out.residuals.append(residuals);
+        }
       },
     };
   },
-};
+});
 
-const merged = (sums: Sums | undefined, more: Float64Array): Sums =>
-  sums ? [sums[0] + more[0], sums[1] + more[1], sums[2] + more[2]] : [more[0], more[1], more[2]];
+/** With the sums that start at `at`. */
+const merged = ([count, total, squares]: Sums, more: Float64Array, at: number): Sums => [
+  count + more[at],
+  total + more[at + 1],
+  squares + more[at + 2],
+];
 
 export const pricing: Table = {
   name: "pricing",
@@ -117,24 +125,22 @@ export const pricing: Table = {
   knownAt: "end",
   reported: "all",
   unavailable: needsFixedLoadings,
-  measures: () => [pricingMeasure],
+  recorders: [pricingRecorder],
   assemble(rows, { labels, panel: { rowsPerYear } }) {
     const sets = SETS.map((name) => ({ name, tangency: [0, 0, 0] as Sums, residuals: new Map<number, Sums>() }));
     let inSample: number[] = [];
     return {
-      fold(fold) {
-        inSample = [...fold.read(pricingMeasure).take()];
-      },
       task(task) {
-        const cursor = task.read(pricingMeasure);
-        for (const set of sets) {
-          if (cursor.done) break;
-          set.tangency = merged(set.tangency, cursor.take(3));
-          for (const label of task.labels) {
-            const more = cursor.take(3);
-            if (more[0] > 0) set.residuals.set(label, merged(set.residuals.get(label), more));
-          }
-        }
+        inSample = [...task.folds[task.folds.length - 1].read(pricingRecorder).inSample];
+        const { tangency, residuals } = task.read(pricingRecorder);
+        sets.slice(0, tangency.length / 3).forEach((set, index) => {
+          set.tangency = merged(set.tangency, tangency, 3 * index);
+          task.labels.forEach((label, column) => {
+            const at = 3 * (index * task.labels.length + column);
+            if (residuals[at] > 0)
+              set.residuals.set(label, merged(set.residuals.get(label) ?? [0, 0, 0], residuals, at));
+          });
+        });
       },
       finish() {
         sets.forEach(({ name, tangency, residuals }, index) => {

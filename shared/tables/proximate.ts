@@ -1,6 +1,7 @@
 import { columnsOf } from "../columns.ts";
-import { needsFixedLoadings, proximateMeasure } from "./common-measures.ts";
-import type { Table } from "./table.ts";
+import { proximateRecorder } from "../recording/common-recorders.ts";
+import type { Table } from "../recording/table.ts";
+import { needsFixedLoadings } from "../recording/table.ts";
 
 export const proximate: Table = {
   name: "proximate",
@@ -8,9 +9,10 @@ export const proximate: Table = {
   columns: () => columnsOf({ as_of: "time", component: "int", asset: "text", loading: "float", weight: "float" }),
   key: ["as_of", "component", "asset"],
   knownAt: { column: "as_of" },
+  isPerAsset: true,
   reported: "last-fold",
   unavailable: needsFixedLoadings,
-  measures: () => [proximateMeasure],
+  recorders: [proximateRecorder],
   assemble: (rows) => ({
     fold(fold) {
       for (const { component, assets, loadings, weights } of fold.proximate()) {

@@ -1,56 +1,56 @@
 import { columnsOf } from "../columns.ts";
-import { QuintileSums, quintilesOf, UNRANKED } from "../evaluate/quintiles.ts";
+import { QuintileSums, UNRANKED } from "../evaluate/quintiles.ts";
 import { allocateIndexes, indexesOf, scoped } from "../linalg/arena.ts";
 import { spreadIndexes } from "../linalg/elements.ts";
+import { recorder } from "../recording/recorder.ts";
+import { partOf } from "../recording/recording.ts";
+import type { Table } from "../recording/table.ts";
 import { signalsOf } from "./ic.ts";
-import type { Measure } from "./measure.ts";
-import type { Table } from "./table.ts";
 
 /**
- * At the task's end, for each signal: its sums, then its quintiles on the task's first and last dates by column of the
- * block, each after a 1, or else a 0. From those the reducer finds the turnover between tasks.
+ * At the task's end, by signal: its sums, and its quintiles on the task's first and last dates, by column of the block.
+ * From those the reducer finds the turnover between tasks.
  */
-const quintilesMeasure: Measure = {
+const quintilesRecorder = recorder({
   name: "quintiles",
+  fields: ["sums", "first", "last"],
   readsForward: true,
-  start(tape, { block, job }) {
+  start(out, { block, job }) {
     const width = block.assets.length;
     const signals = signalsOf(job).map(() => ({
       sums: new QuintileSums(job.horizons.length),
-      first: undefined as Int32Array | undefined,
-      last: allocateIndexes(width),
-      wasRanked: false,
+      first: allocateIndexes(width).fill(UNRANKED),
+      last: allocateIndexes(width).fill(UNRANKED),
     }));
     let isFirst = true;
     return {
       date(date) {
-        const [traded, forward] = [date.traded(), date.forward()];
-        signals.forEach((signal, index) => {
-          const ranks = date.ranks(index, traded);
-          const quintiles = ranks && quintilesOf(ranks, traded.values);
-          if (quintiles) {
-            for (let h = 0; h < forward.length; h++) signal.sums.addReturns(h, quintiles, forward[h].values);
-            const now = spreadIndexes(quintiles, date.fold.universe.assets, width);
-            if (signal.wasRanked) signal.sums.addTurnover(signal.last, now);
-            if (isFirst) signal.first = now.slice();
-            signal.last.set(now);
+        for (const [index, { sums, first, last }] of signals.entries()) {
+          const quintiles = date.quintiles(index);
+          if (!quintiles) {
+            last.fill(UNRANKED);
+            continue;
           }
-          signal.wasRanked = quintiles !== undefined;
-        });
+          for (const [h, { values }] of date.forward().entries()) sums.addReturns(h, quintiles, values);
+          const now = spreadIndexes(quintiles, date.fold.universe.assets, width);
+          if (hasRanks(last)) sums.addTurnover(last, now);
+          if (isFirst) first.set(now);
+          last.set(now);
+        }
         isFirst = false;
       },
       finish() {
-        for (const { sums, first, last, wasRanked } of signals) {
-          tape.append(sums.values);
-          for (const quintiles of [first, wasRanked ? last : undefined]) {
-            tape.push(quintiles ? 1 : 0);
-            tape.append(quintiles ?? []);
-          }
+        for (const { sums, first, last } of signals) {
+          out.sums.append(sums.values);
+          out.first.append(first);
+          out.last.append(last);
         }
       },
     };
   },
-};
+});
+
+const hasRanks = (quintiles: Int32Array): boolean => quintiles.some((quintile) => quintile !== UNRANKED);
 
 export const quantiles: Table = {
   name: "quantiles",
@@ -68,26 +68,26 @@ export const quantiles: Table = {
   key: ["signal", "horizon", "quantile"],
   knownAt: "end",
   reported: "all",
-  measures: () => [quintilesMeasure],
+  recorders: [quintilesRecorder],
   assemble(rows, { job, labels }) {
     const signals = signalsOf(job).map((name) => ({
       name,
       sums: new QuintileSums(job.horizons.length),
       /** By label. */
-      last: undefined as Int32Array | undefined,
+      last: new Int32Array(0),
     }));
     return {
       task(task) {
-        const cursor = task.read(quintilesMeasure);
-        for (const signal of signals) {
-          const { sums, last: before } = signal;
-          for (let i = 0; i < sums.values.length; i++) sums.values[i] += cursor.next();
-          const [first, last] = [0, 1].map(() => cursor.next() && cursor.take(task.labels.length));
+        const recorded = task.read(quintilesRecorder);
+        for (const [index, signal] of signals.entries()) {
+          const [sums, first, last] = [recorded.sums, recorded.first, recorded.last].map((all) =>
+            partOf(all, index, signals.length),
+          );
+          for (let i = 0; i < sums.length; i++) signal.sums.values[i] += sums[i];
           scoped(() => {
-            const columns = indexesOf(task.labels);
-            if (before && first)
-              sums.addTurnover(indexesOf(task.labels.map((label) => before[label] ?? UNRANKED)), indexesOf(first));
-            signal.last = last ? spreadIndexes(indexesOf(last), columns, labels.texts.length).slice() : undefined;
+            const before = task.labels.map((label) => signal.last[label] ?? UNRANKED);
+            if (hasRanks(signal.last)) signal.sums.addTurnover(indexesOf(before), indexesOf(first));
+            signal.last = spreadIndexes(indexesOf(last), indexesOf(task.labels), labels.texts.length).slice();
           });
         }
       },

@@ -4,8 +4,8 @@ import { vectorOf } from "../linalg/arena.ts";
 import { countOutside, filled, presence, reciprocal, sum, zeroGaps } from "../linalg/elements.ts";
 import { addScaled, multiply, norm } from "../linalg/vector.ts";
 import type { Explanation } from "../models/model.ts";
-import type { Measure } from "./measure.ts";
-import type { Table } from "./table.ts";
+import { recorder } from "../recording/recorder.ts";
+import type { Table } from "../recording/table.ts";
 
 /** An asset with a leverage this near 1 has a factor to itself, so the others say nothing of its return. */
 const ALONE = 1e-8;
@@ -45,19 +45,20 @@ export class ErrorSums {
   }
 }
 
-const errorsMeasure: Measure = {
+const errorsRecorder = recorder({
   name: "errors",
-  start(tape) {
+  fields: ["sums"],
+  start(out) {
     const sums = new ErrorSums();
     return {
       row(row) {
         const explanation = row.explanation();
         if (explanation) sums.addRow(row.returns, explanation);
       },
-      finish: () => tape.append(sums.values),
+      finish: () => out.sums.append(sums.values),
     };
   },
-};
+});
 
 export const rSquared: Table = {
   name: "r_squared",
@@ -74,11 +75,11 @@ export const rSquared: Table = {
   key: ["sample"],
   knownAt: "end",
   reported: "all",
-  measures: () => [errorsMeasure],
+  recorders: [errorsRecorder],
   assemble(rows, { labels }) {
     const sums = new ErrorSums();
     return {
-      task: (task) => sums.merge(task.read(errorsMeasure).take()),
+      task: (task) => sums.merge(task.read(errorsRecorder).sums),
       finish() {
         if (sums.values[0] > 0) rows.add(labels.codeOf("out"), ...sums.figures());
       },

@@ -1,24 +1,29 @@
 import { columnsOf } from "../columns.ts";
 import { referenceWindow, unitRows } from "../evaluate/reference-window.ts";
-import { needsFixedLoadings } from "./common-measures.ts";
-import { withLoadings } from "./fold.ts";
-import type { Measure } from "./measure.ts";
-import type { Table } from "./table.ts";
+import { withLoadings } from "../recording/fold.ts";
+import { recorder } from "../recording/recorder.ts";
+import { partOf } from "../recording/recording.ts";
+import type { Table } from "../recording/table.ts";
+import { needsFixedLoadings } from "../recording/table.ts";
 
-/** `components × reference factors` for the factors, then for the proximate factors. */
-const referenceMeasure: Measure = {
+/** Each is `components × reference factors`. */
+const referenceRecorder = recorder({
   name: "reference",
-  start: (tape, { block, job, window }) => ({
+  fields: ["factors", "proximate"],
+  start: (out, { block, job, window }) => ({
     fold(fold) {
       const fit = withLoadings(fold);
-      const reference = fit && referenceWindow(block, fold.end, window, job.minCoverage);
+      const reference = fit && referenceWindow(block, fit.parts.end, window, job.minCoverage);
       if (!fit || !reference) return;
       const units = unitRows(reference.centred);
-      for (const { loadings } of [fit.factors, fit.proximate().portfolios]) {
+      for (const [into, { loadings }] of [
+        [out.factors, fit.factors],
+        [out.proximate, fit.proximate().portfolios],
+      ] as const) {
         const scores = fit.parts.window.scores(loadings);
         reference.centre(scores);
         // Exactly 0 is what a constant series gives, and it has no correlation.
-        tape.append(
+        into.append(
           unitRows(scores)
             .dots(units)
             .values.map((correlation) => correlation || NaN),
@@ -26,7 +31,7 @@ const referenceMeasure: Measure = {
       }
     },
   }),
-};
+});
 
 export const referenceCorrelations: Table = {
   name: "reference_correlations",
@@ -37,13 +42,16 @@ export const referenceCorrelations: Table = {
   knownAt: { column: "as_of" },
   reported: "last-fold",
   unavailable: (job) => needsFixedLoadings(job) ?? (job.reference ? undefined : "it needs --reference"),
-  measures: () => [referenceMeasure],
+  recorders: [referenceRecorder],
   assemble: (rows, { labels, referenceNames }) => ({
     fold(fold) {
-      const cursor = fold.read(referenceMeasure);
-      if (cursor.done) return;
+      const recorded = fold.read(referenceRecorder);
+      if (recorded.factors.length === 0) return;
       for (const set of ["factors", "proximate"] as const) {
-        const placed = fold.orientation[set].map((place) => ({ ...place, values: cursor.take(referenceNames.length) }));
+        const placed = fold.orientation[set].map((place, k) => ({
+          ...place,
+          values: partOf(recorded[set], k, fold.kept.length),
+        }));
         for (const { component, sign, values } of placed.sort((a, b) => a.component - b.component)) {
           for (const [k, name] of referenceNames.entries()) {
             rows.add(fold.asOf, labels.codeOf(set), component + 1, labels.codeOf(name), sign * values[k]);

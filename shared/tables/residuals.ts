@@ -1,20 +1,22 @@
 import { columnsOf } from "../columns.ts";
-import { assetsMeasure } from "./common-measures.ts";
-import type { Measure } from "./measure.ts";
-import type { Table } from "./table.ts";
+import { filled } from "../linalg/elements.ts";
+import { universeRecorder } from "../recording/common-recorders.ts";
+import { recorder } from "../recording/recorder.ts";
+import type { Table } from "../recording/table.ts";
 
-/** For each scored row: its returns, then 0, or 1 and its residuals. */
-const residualsMeasure: Measure = {
+/** Scored rows by assets. */
+const residualsRecorder = recorder({
   name: "residuals",
-  start: (tape) => ({
-    row(row) {
-      const residual = row.fold.fit?.kept.length ? row.explanation()?.residual : undefined;
-      tape.append(row.returns);
-      tape.push(residual ? 1 : 0);
-      if (residual) tape.append(residual);
+  fields: ["returns", "residuals"],
+  isPerAsset: true,
+  start: (out) => ({
+    row({ fold, returns, explanation }) {
+      const residuals = fold.fit?.kept.length ? explanation()?.residual : undefined;
+      out.returns.append(returns);
+      out.residuals.append(residuals ?? filled(returns.length, NaN));
     },
   }),
-};
+});
 
 export const residuals: Table = {
   name: "residuals",
@@ -23,18 +25,15 @@ export const residuals: Table = {
   key: ["date", "asset"],
   knownAt: { column: "date" },
   onRequest: true,
-  measures: () => [assetsMeasure, residualsMeasure],
+  isPerAsset: true,
+  recorders: [universeRecorder, residualsRecorder],
   assemble: (rows) => ({
     fold(fold) {
-      const cursor = fold.read(residualsMeasure);
+      const { returns, residuals } = fold.read(residualsRecorder);
       const assets = fold.assets();
-      for (let offset = 1; offset <= fold.scoredRows; offset++) {
-        const returns = cursor.take(assets.length);
-        const residual = cursor.next() ? cursor.take(assets.length) : undefined;
-        for (let i = 0; i < assets.length; i++) {
-          if (!Number.isNaN(returns[i]))
-            rows.add(fold.timeAt(offset), assets[i], returns[i], residual ? residual[i] : NaN);
-        }
+      for (let offset = 1, at = 0; offset <= fold.scoredRows; offset++) {
+        for (let i = 0; i < assets.length; i++, at++)
+          if (!Number.isNaN(returns[at])) rows.add(fold.timeAt(offset), assets[i], returns[at], residuals[at]);
       }
     },
   }),

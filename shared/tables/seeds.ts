@@ -3,18 +3,20 @@ import { rankCorrelation, SortedSignal } from "../evaluate/rank-correlation.ts";
 import type { Job } from "../job/schema.ts";
 import { scoped } from "../linalg/arena.ts";
 import { AutoencoderFit } from "../models/conditional/autoencoder.ts";
-import type { Measure } from "./measure.ts";
+import { recorder } from "../recording/recorder.ts";
+import { partOf } from "../recording/recording.ts";
+import type { Table } from "../recording/table.ts";
 import { ErrorSums } from "./r-squared.ts";
-import type { Table } from "./table.ts";
 
 /** For each seed: its errors, and for each horizon the count and the sum of its premium signal's ICs. */
 const sumsFor = ({ seeds, horizons }: Job) =>
   Array.from({ length: seeds }, () => ({ errors: new ErrorSums(), ics: new Float64Array(2 * horizons.length) }));
 
-const seedsMeasure: Measure = {
+const seedsRecorder = recorder({
   name: "seeds",
+  fields: ["errors", "ics"],
   readsForward: true,
-  start(tape, { job }) {
+  start(out, { job }) {
     const sums = sumsFor(job);
     let fits: AutoencoderFit[] = [];
     const eachSeed = (visit: (fit: AutoencoderFit, seed: (typeof sums)[number]) => void): void => {
@@ -38,11 +40,14 @@ const seedsMeasure: Measure = {
         if (isScored) eachSeed((fit, { errors }) => errors.addRow(returns, fit.explain(row)));
       },
       finish() {
-        for (const { errors, ics } of sums) tape.push(...errors.values, ...ics);
+        for (const { errors, ics } of sums) {
+          out.errors.append(errors.values);
+          out.ics.append(ics);
+        }
       },
     };
   },
-};
+});
 
 export const seeds: Table = {
   name: "seeds",
@@ -60,15 +65,15 @@ export const seeds: Table = {
   knownAt: "end",
   reported: "all",
   unavailable: ({ method }) => (method === "autoencoder" ? undefined : "it needs --method autoencoder"),
-  measures: () => [seedsMeasure],
+  recorders: [seedsRecorder],
   assemble(rows, { job }) {
     const sums = sumsFor(job);
     return {
       task(task) {
-        const cursor = task.read(seedsMeasure);
-        for (const { errors, ics } of sums) {
-          errors.merge(cursor.take(errors.values.length));
-          for (let i = 0; i < ics.length; i++) ics[i] += cursor.next();
+        const recorded = task.read(seedsRecorder);
+        for (const [seed, { errors, ics }] of sums.entries()) {
+          errors.merge(partOf(recorded.errors, seed, sums.length));
+          for (const [i, value] of partOf(recorded.ics, seed, sums.length).entries()) ics[i] += value;
         }
       },
       finish() {

@@ -1,27 +1,54 @@
 import { columnsOf } from "../columns.ts";
-import { type Indexes, indexesOf, scoped, type Vector, vectorOf, zeros } from "../linalg/arena.ts";
-import { Dense } from "../linalg/dense.ts";
-import { absolute, place, sum } from "../linalg/elements.ts";
+import { type Indexes, indexesOf, type Vector, vectorOf, zeros } from "../linalg/arena.ts";
+import { absolute, pick, place, sum } from "../linalg/elements.ts";
 import { addScaled, multiply, scale } from "../linalg/vector.ts";
-import { assetsMeasure, loadingsMeasure, needsFixedLoadings, proximateMeasure } from "./common-measures.ts";
-import type { FoldRecord } from "./fold-record.ts";
-import type { Table } from "./table.ts";
-import { Tape } from "./tape.ts";
+import { loadingsRecorder, proximateRecorder, universeRecorder } from "../recording/common-recorders.ts";
+import type { FoldRecord } from "../recording/fold-record.ts";
+import type { Comparison, Table } from "../recording/table.ts";
+import { needsFixedLoadings } from "../recording/table.ts";
 
-/** A portfolio's weights by label, at a gross exposure of 1. */
-function positions(assets: Indexes, weights: Vector, labels: number): Vector {
-  return place(scale(1 / sum(absolute(weights)), weights, weights), assets, zeros(labels));
+/** Weights at a gross exposure of 1, and the labels of their assets. */
+interface Portfolio {
+  assets: Indexes;
+  weights: Vector;
 }
 
 /** In order of component. */
-function portfoliosOf(fold: FoldRecord, labels: number): Record<string, Vector[]> {
+function portfoliosOf(fold: FoldRecord): Record<"factors" | "proximate", Portfolio[]> {
   const { multiplier, vectors } = fold.loadings();
   const [assets, multipliers] = [indexesOf(fold.assets()), vectorOf(multiplier)];
   return {
-    factors: vectors.map((vector) => positions(assets, multiply(vectorOf(vector), multipliers), labels)),
-    proximate: fold.proximate().map((held) => positions(indexesOf(held.assets), vectorOf(held.weights), labels)),
+    factors: vectors.map((vector) => {
+      const weights = multiply(vectorOf(vector), multipliers);
+      return { assets, weights: scale(1 / sum(absolute(weights)), weights, weights) };
+    }),
+    proximate: fold.proximate().map((held) => ({ assets: indexesOf(held.assets), weights: vectorOf(held.weights) })),
   };
 }
+
+/** Summed in the portfolios' own order, so that no bit depends on how labels were numbered. */
+function traded(before: Portfolio, now: Portfolio, labels: number): number {
+  const held = place(before.weights, before.assets, zeros(labels));
+  const changes = sum(absolute(addScaled(pick(held, now.assets), -1, now.weights)));
+  const sold = pick(place(zeros(now.assets.length), now.assets, held), before.assets);
+  return (changes + sum(absolute(sold))) / 2;
+}
+
+/** One for each kept component; NaN if the fold before did not keep it. */
+const trading: Comparison<"factors" | "proximate"> = {
+  name: "turnover",
+  fields: ["factors", "proximate"],
+  against: "previous",
+  compare(out, fold, earlier, _job, labels) {
+    const [now, before] = [portfoliosOf(fold), earlier && portfoliosOf(earlier)];
+    for (const set of trading.fields) {
+      for (const [k, component] of fold.kept.entries()) {
+        const last = before?.[set][earlier?.kept.indexOf(component) ?? -1];
+        out[set].push(last ? traded(last, now[set][k], labels) : NaN);
+      }
+    }
+  },
+};
 
 export const turnover: Table = {
   name: "turnover",
@@ -31,25 +58,13 @@ export const turnover: Table = {
   knownAt: { column: "as_of" },
   charted: { within: "factor_set", by: "component", values: ["turnover"] },
   unavailable: needsFixedLoadings,
-  measures: () => [assetsMeasure, loadingsMeasure, proximateMeasure],
-  assemble(rows, { labels }) {
-    /** The last fold's components and, one after another, the positions of its portfolios. */
-    let previous = { kept: [] as number[], labels: 0 };
-    const held = new Tape();
-    const addFold = (fold: FoldRecord): void => {
-      const width = labels.texts.length;
-      const before = new Dense(2 * previous.kept.length, previous.labels, vectorOf(held.values()));
-      held.length = 0;
-      Object.entries(portfoliosOf(fold, width)).forEach(([name, portfolios], set) => {
-        portfolios.forEach((now, k) => {
-          held.append(now);
-          const earlier = previous.kept.indexOf(fold.kept[k]);
-          if (earlier >= 0) addScaled(now, -1, before.row(set * previous.kept.length + earlier));
-          rows.add(fold.asOf, labels.codeOf(name), fold.kept[k] + 1, earlier < 0 ? NaN : sum(absolute(now, now)) / 2);
-        });
-      });
-      previous = { kept: fold.kept, labels: width };
-    };
-    return { fold: (fold) => scoped(() => addFold(fold)) };
-  },
+  recorders: [universeRecorder, loadingsRecorder, proximateRecorder],
+  comparisons: [trading],
+  assemble: (rows, { labels }) => ({
+    fold(fold) {
+      for (const [set, shares] of Object.entries(fold.compared(trading))) {
+        for (const [k, share] of shares.entries()) rows.add(fold.asOf, labels.codeOf(set), fold.kept[k] + 1, share);
+      }
+    },
+  }),
 };

@@ -1,12 +1,13 @@
 // A chunk holds the distinct snapshots of side values that its rows use, and which of them each row uses.
-import { allocateIndexes, type Indexes, scoped, vectorOf } from "../linalg/arena.ts";
+
+import type { Caps, Characteristics, Signals } from "../input/side-files/lined-up.ts";
+import { allocate, allocateIndexes, type Indexes, scoped, vectorOf } from "../linalg/arena.ts";
 import { packIndexes } from "../linalg/codes.ts";
 import { Dense } from "../linalg/dense.ts";
-import { pick } from "../linalg/elements.ts";
+import { canonical, pick } from "../linalg/elements.ts";
 import { placesInRows } from "../linalg/ordering.ts";
 import { RECENT_ROWS } from "../models/universe.ts";
-import type { Caps, Characteristics } from "../panel/inputs.ts";
-import { hasValue, type Panel } from "../panel/panel.ts";
+import { hasValue, type Panel, valueAt } from "../panel/panel.ts";
 
 /** The snapshots that some rows use, and each row's position among them. */
 export function usedBy(ofRow: Int32Array): [used: Int32Array, positions: Float64Array] {
@@ -27,6 +28,15 @@ export function cutCaps({ series }: Caps, assets: number[], used: Int32Array): F
     }
   }
   return caps;
+}
+
+/** `snapshots × signals × assets`. */
+export function cutSignals({ series }: Signals, assets: number[], used: Int32Array): Float64Array {
+  const values = allocate(used.length * series.length * assets.length);
+  let at = 0;
+  for (const snapshot of used)
+    for (const own of series) for (const asset of assets) values[at++] = valueAt(own[asset], snapshot);
+  return canonical(values, values).slice();
 }
 
 type Places = Uint16Array | Uint32Array;

@@ -1,14 +1,14 @@
+import type { StoredArrays } from "../encoding/stored-arrays.ts";
+import type { Inputs } from "../input/inputs.ts";
 import { scoped } from "../linalg/arena.ts";
 import { Dense } from "../linalg/dense.ts";
 import { canonical, filled } from "../linalg/elements.ts";
 import { RECENT_ROWS } from "../models/universe.ts";
-import type { Inputs } from "../panel/inputs.ts";
 import { hasValue, type Series, within } from "../panel/panel.ts";
-import { CharacteristicSorter, cutCaps, usedBy } from "./chunk-snapshots.ts";
-import type { Piece } from "./piece.ts";
+import { CharacteristicSorter, cutCaps, cutSignals, usedBy } from "./chunk-snapshots.ts";
 
 /** Consecutive rows of the inputs. It names its own assets, so it does not change when another lists or leaves. */
-export type Chunk = Piece<{ assets: string[]; breakpoints?: string[]; characteristics?: string[] }>;
+export type Chunk = StoredArrays<{ assets: string[]; breakpoints?: string[]; characteristics?: string[] }>;
 
 /** `rows × series`. */
 function cutReturns(series: Series[], start: number, end: number): Float64Array {
@@ -23,7 +23,7 @@ function cutReturns(series: Series[], start: number, end: number): Float64Array 
 }
 
 function cutChunk(inputs: Inputs, start: number, end: number, sorter?: CharacteristicSorter): Chunk {
-  const { panel, reference, breakpointAssets, caps, characteristics } = inputs;
+  const { panel, reference, breakpointAssets, caps, characteristics, signals } = inputs;
   // An asset stays in the universe for a few rows after its last value, and needs its cap on them.
   const alive: number[] = [];
   for (let asset = 0; asset < panel.series.length; asset++) {
@@ -43,6 +43,11 @@ function cutChunk(inputs: Inputs, start: number, end: number, sorter?: Character
     const [used, positions] = usedBy(caps.ofRow.subarray(start, end));
     chunk.arrays.caps = cutCaps(caps, alive, used);
     chunk.arrays.capsOfRow = positions;
+  }
+  if (signals) {
+    const [used, positions] = usedBy(signals.ofRow.subarray(start, end));
+    chunk.arrays.signals = scoped(() => cutSignals(signals, alive, used));
+    chunk.arrays.signalsOfRow = positions;
   }
   if (characteristics && sorter) {
     const [used, positions] = usedBy(characteristics.ofRow.subarray(start, end));

@@ -1,84 +1,86 @@
 import { mapConcurrently } from "../concurrency.ts";
+import { readArrays, release, writeArrays } from "../encoding/stored-arrays.ts";
 import { ConvergenceError } from "../errors.ts";
 import type { Job } from "../job/schema.ts";
 import { scoped } from "../linalg/arena.ts";
 import type { Block } from "../models/block.ts";
-import { MODELS } from "../models/index.ts";
+import { modelOf } from "../models/index.ts";
 import { UniverseTracker } from "../models/universe.ts";
+import { chunkKey, detailsKey, resultKey } from "../output/layout.ts";
 import { DAY, formatTime } from "../panel/panel.ts";
+import type { FoldRows } from "../recording/fold.ts";
+import { type Fold, ScoredRow, SignalDate } from "../recording/fold.ts";
+import type { Arrays } from "../recording/recording.ts";
+import { Recording } from "../recording/recording.ts";
 import type { Store } from "../store/store.ts";
-import { type Fold, ScoredRow, SignalDate } from "../tables/fold.ts";
-import { measuresOf } from "../tables/index.ts";
-import { Tape } from "../tables/tape.ts";
+import { hasDetails, recordersOf } from "../tables/index.ts";
 import type { Chunk } from "./chunk.ts";
 import { joinChunks } from "./join-chunks.ts";
-import { chunkKey, resultKey } from "./layout.ts";
-import { readPiece, release, writePiece } from "./piece.ts";
-import type { Task, TaskResult } from "./task.ts";
+import type { Task } from "./task.ts";
 
-function measureFolds(block: Block, job: Job, task: Task): TaskResult {
-  const rows = block.times.length;
-  const tracker = new UniverseTracker(block, job, task.window);
-  const fitFold = MODELS[job.method].start(block, job, task.window);
-  const takers = measuresOf(job).map((measure) => {
-    const tape = new Tape();
-    return {
-      name: measure.name,
-      tape,
-      ends: new Float64Array(task.folds),
-      ...measure.start(tape, { block, job, window: task.window }),
-    };
+/** The arrays of each recorder of the job. */
+function recordFolds(block: Block, job: Job, { pace, folds }: Task): { result: Arrays; details: Arrays } {
+  const tracker = new UniverseTracker(block, job, pace.window);
+  const fitFold = modelOf(job).start(block, job, pace);
+  const recorders = recordersOf(job).map((source) => {
+    const recording = new Recording(source, folds.length);
+    return { source, recording, ...source.start(recording.out, { block, job, window: pace.window }) };
   });
-  const predicts = takers.some(({ date }) => date);
+  const [predicts, scores] = [recorders.some(({ date }) => date), recorders.some(({ row }) => row)];
 
-  const measureFold = (end: number, isLast: boolean): void => {
+  const recordFold = (rows: FoldRows, isLast: boolean): void => {
+    const [, end, lastScored] = rows;
     const universe = tracker.at(end);
     const fit = universe.assets.length > job.factors ? fitFold(end, universe) : undefined;
-    const fold: Fold = { end, isLast, universe, fit };
-    for (const taker of takers) taker.fold?.(fold);
-    for (let row = end; row < Math.min(end + job.step, rows); row++) {
+    const fold: Fold = { rows, isLast, universe, fit };
+    for (const hooks of recorders) hooks.fold?.(fold);
+    for (let row = end; row < Math.min(lastScored, block.times.length); row++) {
       scoped(() => {
         const date = predicts ? new SignalDate(block, job, fold, row) : undefined;
-        if (date) for (const taker of takers) taker.date?.(date);
-        const scored = row + 1 < rows ? new ScoredRow(block, fold, row + 1) : undefined;
-        if (scored) for (const taker of takers) taker.row?.(scored);
+        if (date) for (const hooks of recorders) hooks.date?.(date);
+        const scored = scores && row + 1 < block.times.length ? new ScoredRow(block, fold, row + 1) : undefined;
+        if (scored) for (const hooks of recorders) hooks.row?.(scored);
       });
     }
   };
 
-  for (let index = 0; index < task.folds; index++) {
-    const end = task.firstEnd + index * job.step;
+  for (const [index, rows] of folds.entries()) {
     try {
-      scoped(() => measureFold(end, index === task.folds - 1));
+      scoped(() => recordFold(rows, index === folds.length - 1));
     } catch (error) {
       if (!(error instanceof ConvergenceError)) throw error;
-      const asOf = formatTime(block.times[end], block.times[end] % DAY !== 0);
-      throw new ConvergenceError(`The fold of ${asOf} could not be fitted: ${error.message}`);
+      const time = block.times[rows[1]];
+      throw new ConvergenceError(
+        `The fold of ${formatTime(time, time % DAY !== 0)} could not be fitted: ${error.message}`,
+      );
     }
-    for (const { tape, ends } of takers) {
-      ends[index] = tape.length;
-      // The first fold also writes what a task needs once, so the second is the one that tells the size.
-      if (index === 1) tape.reserve(Math.ceil(ends[0] + 1.25 * task.folds * (ends[1] - ends[0])));
-    }
+    for (const { recording } of recorders) recording.endSlot();
   }
-  const arrays: TaskResult["arrays"] = { times: block.times };
-  for (const { name, tape, ends, finish } of takers) {
+  const [result, details]: Arrays[] = [{ times: block.times }, {}];
+  for (const { source, recording, finish } of recorders) {
     finish?.();
-    arrays[name] = tape.values();
-    arrays[`${name}.ends`] = ends;
+    Object.assign(source.isPerAsset ? details : result, recording.close());
   }
-  return { header: { assets: block.assets }, arrays };
+  return { result, details };
 }
 
 /**
  * Fits a task's folds and stores the result. If a chunk is missing or damaged it stores nothing and returns false:
- * the reducer then finds the result missing, and the next plan writes the chunk again.
+ * the orient stage then finds the result missing, and the next plan writes the chunk again.
  */
 export async function fit(store: Store, job: Job, task: Task): Promise<boolean> {
-  const chunks = await mapConcurrently(task.chunks, 16, (name) => readPiece<Chunk>(store, chunkKey(name)));
+  const chunks = await mapConcurrently(task.chunks, 16, (name) => readArrays<Chunk>(store, chunkKey(name)));
   if (!chunks.every((chunk) => chunk !== undefined)) return false;
-  const result = scoped(() => measureFolds(joinChunks(chunks), job, task));
-  await writePiece(store, resultKey(task.result), result);
-  release([result, ...chunks]);
+  const { assets, result, details } = scoped(() => {
+    const block = joinChunks(chunks);
+    return { assets: block.assets, ...recordFolds(block, job, task) };
+  });
+  const [small, large] = [
+    { header: { assets }, arrays: result },
+    { header: {}, arrays: details },
+  ];
+  if (hasDetails(job)) await writeArrays(store, detailsKey(task.result), large);
+  await writeArrays(store, resultKey(task.result), small);
+  release([small, large, ...chunks]);
   return true;
 }

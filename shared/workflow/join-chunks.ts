@@ -1,10 +1,10 @@
+import type { Values } from "../encoding/stored-arrays.ts";
 import { allocate, type Indexes, indexesOf, part, scoped, type Vector, vectorOf } from "../linalg/arena.ts";
 import { unpackIndexes } from "../linalg/codes.ts";
 import { Dense } from "../linalg/dense.ts";
 import { filled, place, spreadIndexes } from "../linalg/elements.ts";
 import type { Block } from "../models/block.ts";
 import type { Chunk } from "./chunk.ts";
-import type { Values } from "./piece.ts";
 
 /** Writes rows of `columns.length` values into rows of `width`, with NaN in the other columns. */
 function widen(values: Values, columns: Indexes, width: number, into: Vector): Vector {
@@ -69,6 +69,19 @@ export function joinChunks(chunks: Chunk[]): Block {
         allocate(assets.length),
       ),
     );
+  }
+  if (chunks[0].arrays.signals) {
+    block.signals = bySnapshot(chunks, "signals", (c, snapshot) => () => {
+      const { signals, signalsOfRow } = chunks[c].arrays;
+      const values = rowOf(signals, snapshot, signals.length / (signalsOfRow[signalsOfRow.length - 1] + 1));
+      const count = values.length / columns[c].length;
+      const wide = new Dense(
+        count,
+        assets.length,
+        widen(values, columns[c], assets.length, allocate(count * assets.length)),
+      );
+      return Array.from({ length: count }, (_, signal) => wide.row(signal));
+    });
   }
   const fields = chunks[0].header.characteristics;
   if (fields) {

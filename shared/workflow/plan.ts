@@ -1,66 +1,84 @@
 import { mapConcurrently } from "../concurrency.ts";
-import { InputError } from "../errors.ts";
+import { contentName, writeArrays } from "../encoding/stored-arrays.ts";
+import { InputError, StorageError } from "../errors.ts";
+import { OUTPUT_VERSION } from "../generated/versions.ts";
+import type { Inputs } from "../input/inputs.ts";
+import { loadInputs } from "../input/load-inputs.ts";
 import type { Job } from "../job/schema.ts";
-import type { Account, Inputs } from "../panel/inputs.ts";
-import { loadInputs } from "../panel/load-inputs.ts";
+import {
+  CHUNKS,
+  chunkKey,
+  committedRuns,
+  DETAILS,
+  detailsKey,
+  newRunId,
+  PLANS,
+  planKey,
+  RESULTS,
+  RUNS,
+  resultKey,
+  runIdOf,
+} from "../output/layout.ts";
+import { checkWritable } from "../output/ownership.ts";
+import type { Account } from "../panel/account.ts";
 import type { Panel } from "../panel/panel.ts";
-import type { PanelSummary } from "../report/summary.ts";
-import { summarizePanel } from "../report/summary.ts";
+import { summarizePanel } from "../panel/panel-summary.ts";
+import type { RunFacts } from "../recording/table.ts";
 import { readJson, writeJson } from "../store/json.ts";
 import type { Store } from "../store/store.ts";
+import { hasDetails } from "../tables/index.ts";
 import { counted } from "../text.ts";
 import { type Chunk, chunkCutter } from "./chunk.ts";
-import { CHUNKS, chunkKey, newRunId, planKey, RESULTS, resultKey } from "./layout.ts";
-import { checkWritable } from "./ownership.ts";
-import { contentName, writePiece } from "./piece.ts";
-import { checkLimits, type Projection, project, type TaskLimits } from "./projection.ts";
+import type { FunctionLimits, StageEstimates } from "./resource-estimate.ts";
+import { checkLimits, estimateStages } from "./resource-estimate.ts";
+import { scheduleOf } from "./schedule.ts";
 import { automaticTaskSize, chunkRowsFor, listTasks, type Task } from "./task.ts";
+import { findRepeat } from "./written-files.ts";
 
-/** A run, written down: all that the reducer needs beside the tasks' results. */
-export interface Plan {
+/** A run, written down: all that later stages need beside the tasks' results. */
+export interface Plan extends RunFacts {
   runId: string;
+  startedAt: string;
   /** With `foldsPerTask` decided. */
   job: Job;
-  panel: PanelSummary;
-  /** Every asset of the file, even one without a return. */
-  assets: string[];
   account: Account;
-  referenceNames: string[];
-  characteristicNames: string[];
-  groups: [asset: string, group: string][];
   folds: number;
+  driftFolds: number;
   tasks: Task[];
   /** The indexes of the tasks to fit now. */
   pending: number[];
   /** The indexes of the tasks that this run fits, now or in an earlier round. */
   computed: number[];
-  projection: Projection;
+  /** Of everything that the run's files depend on. */
+  digest: string;
+  /** A complete run with that digest, whose files this one will share. */
+  repeats?: string;
+  estimates: StageEstimates;
+}
+
+export async function readPlan(store: Store, runId: string): Promise<Plan> {
+  const plan = await readJson<Plan>(store, planKey(runId));
+  if (!plan) throw new StorageError(`${store.locate(planKey(runId))} is missing or damaged. Run the job again.`);
+  return plan;
 }
 
 export interface PlanOptions {
   /** Given again when the reducer found pieces missing and the run goes round once more. Default: a new id. */
   runId?: string;
-  limits?: TaskLimits;
+  limits?: FunctionLimits;
   /** In place of the files that the job names. */
   inputs?: Inputs;
   /** Called with the number of tasks as soon as that is known, which is before any chunk is cut. */
   onCounted?(tasks: number): void;
 }
 
-function windowOf(job: Job, { times, assets }: Panel): number {
-  const window = job.window === "all" ? Math.max(3, times.length) : job.window;
-  if (times.length < window) {
-    throw new InputError(
-      `${job.panel} has ${times.length} rows of returns, and the window needs ${window}. Give a longer panel or a shorter --window.`,
-    );
-  }
+function checkAssets(job: Job, { assets }: Panel): void {
   if (assets.length <= job.factors) {
     throw new InputError(
       `${job.panel} has ${counted(assets.length, "asset")}, and --factors ${job.factors} needs at ` +
         `least ${job.factors + 1}. Give more assets${assets.length > 1 ? " or fewer factors" : ""}.`,
     );
   }
-  return window;
 }
 
 /** How many assets are listed at some time in these rows. */
@@ -81,22 +99,35 @@ async function draft(
   job: Job,
   options: PlanOptions,
 ): Promise<{ plan: Plan; names: string[]; cut(index: number): Chunk }> {
+  const startedAt = new Date().toISOString();
   await checkWritable(store, job);
+  const seen = [...(await store.list(RUNS)), ...(await store.list(PLANS))];
+  const runId =
+    options.runId ??
+    newRunId(
+      seen
+        .flatMap(({ key }) => runIdOf(key) ?? [])
+        .sort()
+        .at(-1),
+    );
   const inputs = options.inputs ?? (await loadInputs(job));
   const { panel } = inputs;
   const rows = panel.times.length;
-  const window = windowOf(job, panel);
+  const schedule = scheduleOf(job, inputs);
+  const { window, stride, driftFolds } = schedule;
+  checkAssets(job, panel);
   const characteristicNames = inputs.characteristics?.fields ?? [];
-  const shape = { window, assets: assetsAlive(panel, 0, window), characteristics: characteristicNames.length };
+  const shape = { window, stride, assets: assetsAlive(panel, 0, window), characteristics: characteristicNames.length };
   const foldsPerTask = job.foldsPerTask ?? automaticTaskSize(job, shape);
-  const folds = Math.floor((rows - window) / job.step) + 1;
+  const folds = schedule.folds.length;
 
   const chunkRows = chunkRowsFor(shape);
   const starts = Array.from({ length: Math.ceil(rows / chunkRows) }, (_, index) => index * chunkRows);
-  const span = window + foldsPerTask * job.step + chunkRows;
+  const span = window + foldsPerTask * stride + chunkRows;
   const widest = starts.reduce((most, start) => Math.max(most, assetsAlive(panel, start, start + span)), 0);
-  const projection = project(job, { ...shape, assets: widest }, foldsPerTask, folds);
-  if (options.limits) checkLimits(projection, options.limits);
+  const values = panel.series.reduce((total, one) => total + one.values.length, 0);
+  const estimates = estimateStages(job, { ...shape, assets: widest }, { foldsPerTask, folds, values });
+  if (options.limits) checkLimits(estimates, options.limits);
 
   options.onCounted?.(Math.ceil(folds / foldsPerTask));
   const cut = chunkCutter(inputs, chunkRows);
@@ -104,33 +135,35 @@ async function draft(
     const { header, arrays } = cut(index);
     return contentName(header, arrays);
   });
-  const tasks = listTasks(job, panel, window, foldsPerTask, { rows: chunkRows, names });
+  const tasks = listTasks(job, panel, schedule, foldsPerTask, { rows: chunkRows, names });
   if (job.recompute && !tasks.some((task) => isForced(job, task))) {
     throw new InputError(
       `--recompute ${job.recompute} holds no fold. They run from ${tasks[0].from} to ${tasks.at(-1)?.to}.`,
     );
   }
-  const plan: Plan = {
-    runId: options.runId ?? newRunId(),
+  const facts: RunFacts = {
     job: { ...job, foldsPerTask },
-    panel: summarizePanel(panel.times, panel.intraday, panel.assets.length),
+    panel: inputs.scope ?? summarizePanel(panel.times, panel.intraday, panel.assets.length),
     assets: [...panel.assets, ...(inputs.emptyAssets ?? [])],
-    account: inputs.account,
     referenceNames: inputs.reference?.names ?? [],
     characteristicNames,
     groups: [...(inputs.groups ?? [])],
-    folds,
-    tasks,
-    pending: [],
-    computed: [],
-    projection,
+    rowsPerPrediction: job.given ? stride : 1,
   };
-  const earlier = options.runId ? await readJson<Plan>(store, planKey(plan.runId)) : undefined;
-  const stored = await keysIn(store, RESULTS);
-  const pending = tasks.filter((task) => !stored.has(resultKey(task.result)) || isForced(job, task));
-  plan.pending = pending.map(({ index }) => index);
-  plan.computed = [...new Set([...(earlier?.computed ?? []), ...plan.pending])].filter((index) => index < tasks.length);
-  return { plan, names, cut };
+  const { account } = inputs;
+  const { out, workers, keepRuns, ...shown } = job;
+  const digest = contentName([OUTPUT_VERSION, { ...facts, job: shown }, account, tasks.map(({ result }) => result)]);
+  const repeats = job.recompute ? undefined : await findRepeat(store, committedRuns(seen), digest);
+
+  const earlier = options.runId ? await readJson<Plan>(store, planKey(runId)) : undefined;
+  const stored = new Set([...(await keysIn(store, RESULTS)), ...(await keysIn(store, DETAILS))]);
+  const keyMakers = hasDetails(job) ? [resultKey, detailsKey] : [resultKey];
+  const isPending = (task: Task): boolean =>
+    isForced(job, task) || !keyMakers.every((keyOf) => stored.has(keyOf(task.result)));
+  const pending = repeats ? [] : tasks.filter(isPending).map(({ index }) => index);
+  const computed = [...new Set([...(earlier?.computed ?? []), ...pending])].filter((index) => index < tasks.length);
+  const run = { runId, startedAt: earlier?.startedAt ?? startedAt, digest, repeats };
+  return { plan: { ...run, ...facts, account, folds, driftFolds, tasks, pending, computed, estimates }, names, cut };
 }
 
 async function keysIn(store: Store, folder: string): Promise<Set<string>> {
@@ -150,7 +183,7 @@ export async function plan(store: Store, job: Job, options: PlanOptions = {}): P
   const stored = await keysIn(store, CHUNKS);
   const needed = new Set(plan.pending.flatMap((index) => plan.tasks[index].chunks));
   await mapConcurrently(names, 8, async (name, index) => {
-    if (needed.has(name) && !stored.has(chunkKey(name))) await writePiece(store, chunkKey(name), cut(index));
+    if (needed.has(name) && !stored.has(chunkKey(name))) await writeArrays(store, chunkKey(name), cut(index));
   });
   return plan;
 }

@@ -1,120 +1,91 @@
-import { mapConcurrently } from "../concurrency.ts";
-import { StorageError } from "../errors.ts";
+import { FORMAT_VERSION } from "../encoding/format-version.ts";
+import { ChangedObjectError, MissingObjectError, StorageError } from "../errors.ts";
 import { VERSION } from "../generated/versions.ts";
+import { encodingKey, LATEST, MANIFEST, orientationsKey, partsFolder, runFolder } from "../output/layout.ts";
+import type { Manifest } from "../output/manifest.ts";
+import { filesOf, readManifest } from "../output/manifest.ts";
+import { checkCommand, namesWrittenBy } from "../output/ownership.ts";
+import { prune } from "../output/prune.ts";
+import { publish } from "../output/publish.ts";
+import { isSameJob } from "../output/same-job.ts";
 import { readJson, writeJson } from "../store/json.ts";
 import type { Store } from "../store/store.ts";
-import { Assembly } from "./assembly.ts";
-import { FORMAT_VERSION, MANIFEST, planKey, REPORT, resultKey, runFolder, startOf } from "./layout.ts";
-import { type Manifest, readManifest } from "./manifest.ts";
-import { optionsOf } from "./parse-job.ts";
-import { readPiece } from "./piece.ts";
+import type { Encoding } from "./orient.ts";
 import type { Plan } from "./plan.ts";
-import { prune } from "./prune.ts";
-import { publish } from "./publish.ts";
-import type { Task, TaskResult } from "./task.ts";
+import { readPlan } from "./plan.ts";
+import type { ReduceOptions } from "./write-run.ts";
+import { repeatRun, writeRun } from "./write-run.ts";
+import { noteWritten } from "./written-files.ts";
 
-/** A run plans, fits and reduces once, and at most twice more for pieces that turn out missing or damaged. */
-export const MAX_ROUNDS = 3;
+/** A run goes through its stages once, and again for pieces that turn out missing or damaged: each kind may take a round. */
+export const MAX_ROUNDS = 5;
 
 export type Reduced =
   /** `latestRunId` is another run's if a newer one has been published meanwhile. */
   | { status: "published"; manifest: Manifest; latestRunId: string }
-  /** These tasks have no usable result. Nothing was published; plan again with the same run id. */
-  | { status: "incomplete"; missing: Task[] };
+  /** Nothing was published; plan again with the same run id. `lacking` says what was missing or damaged. */
+  | { status: "incomplete"; lacking: string };
 
-export interface ReduceOptions {
-  /** Resolves when the task has been fitted, so that reducing can overlap with fitting. Default: all have been. */
-  fitted?(task: Task): Promise<unknown>;
-  signal?: AbortSignal;
-}
-
-/** Small results are fetched well ahead, to hide the store's latency; large ones are not, to bound memory. */
-const READ_AHEAD_BYTES = 32 * 2 ** 20;
-
-async function* readResults(
-  read: (task: Task) => Promise<TaskResult | undefined>,
-  tasks: Task[],
-): AsyncGenerator<[Task, TaskResult | undefined]> {
-  const reads: Promise<TaskResult | undefined>[] = [];
-  let ahead = 1;
-  for (const task of tasks) {
-    for (const next of tasks.slice(task.index + reads.length, task.index + ahead)) {
-      reads.push(read(next));
-      reads.at(-1)?.catch(() => {}); // thrown when its turn comes
-    }
-    const result = await reads.shift();
-    const bytes = Object.values(result?.arrays ?? {}).reduce((sum, values) => sum + values.byteLength, 1);
-    ahead = Math.max(1, Math.min(32, Math.floor(READ_AHEAD_BYTES / bytes)));
-    yield [task, result];
-  }
-}
-
-/** Writes the run's folder, manifest last, or returns the tasks that stand in the way. */
-async function commit(store: Store, plan: Plan, { fitted, signal }: ReduceOptions): Promise<Manifest | Task[]> {
-  const { runId, job, tasks } = plan;
-  const read = async (task: Task): Promise<TaskResult | undefined> => {
-    await fitted?.(task);
-    signal?.throwIfAborted();
-    return readPiece(store, resultKey(task.result));
+/** Writes the run's folder, and its manifest last. Everything is on the disk before the manifest is. */
+async function commit(store: Store, plan: Plan, encoding: Encoding, options: ReduceOptions): Promise<Manifest> {
+  const { runId, startedAt, tasks, computed, digest } = plan;
+  const { contents, groups } = await (plan.repeats
+    ? repeatRun(store, plan, plan.repeats)
+    : writeRun(store, plan, encoding, options));
+  const header = {
+    generator: "factorfold" as const,
+    formatVersion: FORMAT_VERSION,
+    version: VERSION,
+    runId,
+    startedAt,
+    finishedAt: new Date().toISOString(),
+    tasks: { total: tasks.length, computed: computed.length, reused: tasks.length - computed.length },
   };
-  const assembly = new Assembly(store, plan);
-  try {
-    for await (const [task, result] of readResults(read, tasks)) {
-      signal?.throwIfAborted();
-      if (!result) {
-        // Reading the rest discards every damaged result now, so that one more round is enough.
-        const rest = tasks.slice(task.index + 1);
-        const usable = await mapConcurrently(rest, 4, async (other) => Boolean(await read(other)));
-        return [task, ...rest.filter((_, i) => !usable[i])];
-      }
-      await assembly.add(task, result);
-    }
-    const { written, reported, histories, summary, account } = await assembly.finish();
-    const report = job.report ? runFolder(runId) + REPORT : undefined;
-    if (report) {
-      const { renderReport } = await import("../report/render-report.ts");
-      await store.write(
-        report,
-        Buffer.from(renderReport({ runId, job: optionsOf(job), account, summary, tables: reported, histories })),
-      );
-    }
-    const manifest: Manifest = {
-      generator: "factorfold",
-      formatVersion: FORMAT_VERSION,
-      version: VERSION,
-      runId,
-      startedAt: startOf(runId).toISOString(),
-      finishedAt: new Date().toISOString(),
-      job: optionsOf(job),
-      tasks: { total: tasks.length, computed: plan.computed.length, reused: tasks.length - plan.computed.length },
-      tables: written,
-      report,
-      ...account,
-      summary,
-    };
-    signal?.throwIfAborted();
-    await writeJson(store, runFolder(runId) + MANIFEST, manifest, 2);
-    return manifest;
-  } finally {
-    await assembly.abandon();
-  }
+  // The header comes first in the file, and wins over that of a run which this one repeats.
+  const manifest: Manifest = Object.assign({ ...header }, contents, header, { replacesOtherJob: undefined });
+  const latest = await readManifest(store, LATEST);
+  if (latest && latest.runId < runId && !isSameJob(latest, manifest))
+    manifest.replacesOtherJob = { runId: latest.runId, panel: latest.sources[0]?.location ?? latest.job.panel };
+  await store.disk?.flush(filesOf(manifest).map(([key]) => key));
+  await noteWritten(store, manifest, { digest, groups });
+  // A run of the other command may have finished here since the plan looked.
+  await checkCommand(store, manifest.command);
+  options.signal?.throwIfAborted();
+  await writeJson(store, runFolder(runId) + MANIFEST, manifest, 2);
+  await store.disk?.flush([runFolder(runId) + MANIFEST]);
+  return manifest;
 }
 
-/** Streams the tasks' results, in order, into the run's tables, and publishes the run. Safe to call again. */
+/** Assembles the run's tables and publishes it. Safe to call again. */
 export async function reduce(store: Store, runId: string, options: ReduceOptions = {}): Promise<Reduced> {
-  const plan = await readJson<Plan>(store, planKey(runId));
-  if (!plan) throw new StorageError(`${store.locate(planKey(runId))} is missing or damaged. Run the job again.`);
-  const manifest = (await readManifest(store, runFolder(runId))) ?? (await commit(store, plan, options));
-  if (Array.isArray(manifest)) return { status: "incomplete", missing: manifest };
+  const plan = await readPlan(store, runId);
+  let manifest = await readManifest(store, runFolder(runId));
+  if (!manifest) {
+    const encoding = await readJson<Encoding>(store, encodingKey(runId));
+    const task = plan.tasks[encoding?.missing[0] ?? -1];
+    if (task) return { status: "incomplete", lacking: `The folds from ${task.from} to ${task.to} were` };
+    if (!encoding) return { status: "incomplete", lacking: `${store.locate(encodingKey(runId))} was` };
+    try {
+      manifest = await commit(store, plan, encoding, options);
+    } catch (error) {
+      // Tables without a manifest are of no use, and a full disk needs their space.
+      if (!(await store.stat(runFolder(runId) + MANIFEST)))
+        await store.delete(namesWrittenBy(plan.job).map((name) => runFolder(runId) + name)).catch(() => {});
+      if (error instanceof MissingObjectError || error instanceof ChangedObjectError)
+        return { status: "incomplete", lacking: `${error.location} was` };
+      throw error;
+    }
+  }
+  await store.delete([orientationsKey(runId), ...(await store.list(partsFolder(runId))).map(({ key }) => key)]);
   const latestRunId = (await publish(store)) ?? runId;
-  if (plan.job.keepRuns) await prune(store, { keep: plan.job.keepRuns });
+  await prune(store, { keep: plan.job.keepRuns ?? Infinity, sparesReplaced: true });
   return { status: "published", manifest, latestRunId };
 }
 
 /** For a run that is still incomplete after `MAX_ROUNDS`. */
-export function incompleteRunError(store: Store, missing: Task[]): StorageError {
+export function incompleteRunError(store: Store, lacking: string): StorageError {
   return new StorageError(
-    `The folds from ${missing[0].from} to ${missing[0].to} were missing or damaged after ${MAX_ROUNDS} tries, so nothing ` +
-      `was published. Check that nothing else changes ${store.locate("work/")}, and run the job again.`,
+    `${lacking} missing or damaged after ${MAX_ROUNDS} tries, so nothing was published. ` +
+      `Check that nothing else changes ${store.locate("work/")}, and run the job again.`,
   );
 }

@@ -1,10 +1,12 @@
+import { contentName, type StoredArrays } from "../encoding/stored-arrays.ts";
 import { ENGINE_VERSION } from "../generated/versions.ts";
 import type { Job } from "../job/schema.ts";
-import { MODELS } from "../models/index.ts";
-import type { Shape } from "../models/model.ts";
+import { modelOf } from "../models/index.ts";
+import type { Pace, Shape } from "../models/model.ts";
 import { formatTime, type Panel } from "../panel/panel.ts";
-import { measuresOf } from "../tables/index.ts";
-import { contentName, type Piece } from "./piece.ts";
+import type { FoldRows } from "../recording/fold.ts";
+import { recordersOf } from "../tables/index.ts";
+import type { Schedule } from "./schedule.ts";
 
 /** Consecutive folds that are fitted together. With the job, it is all that `fit` needs. */
 export interface Task {
@@ -14,23 +16,24 @@ export interface Task {
   /** The dates of its first and last folds. */
   from: string;
   to: string;
-  folds: number;
-  window: number;
-  /** The last row of its first fold, counted from the start of its first chunk. */
-  firstEnd: number;
+  /** The place in the run of its first fold. */
+  firstFold: number;
+  pace: Pace;
+  /** Rows count from the start of its first chunk. */
+  folds: FoldRows[];
   chunks: string[];
 }
 
-/** Beside `times`, each measure has an array of its values and `<name>.ends`, where each fold's values end. */
-export type TaskResult = Piece<{ assets: string[] }, Float64Array>;
+/** What a task stores twice: its result, and its per-asset details. The result also has `times`. */
+export type TaskArrays = StoredArrays<{ assets: string[] }, Float64Array>;
 
-/** Options that reach a task only through its chunks or its measures, or not at all. Any other is in its name. */
+/** Options that reach a task only through its chunks or its recorders, or not at all. Any other is in its name. */
 const NOT_IN_NAME = new Set([
   ..."panel values dateColumn assetColumn valueColumn dateFormat minRowCoverage from to riskFree riskFreeUnit caps".split(
     " ",
   ),
   ..."breakpointAssets reference groups characteristics characteristicsLag".split(" "),
-  ..."out driftLag tables report workers foldsPerTask recompute keepRuns".split(" "),
+  ..."out given step driftLag tables report workers foldsPerTask recompute keepRuns".split(" "),
 ]);
 
 /** Long enough to hide the cost of starting a task, short enough to keep many cores busy. */
@@ -48,10 +51,10 @@ export function chunkRowsFor({ assets, window }: Shape): number {
  * two chunks, so an appended row reaches two tasks at most.
  */
 export function automaticTaskSize(job: Job, shape: Shape): number {
-  const { seconds, startSeconds = 0 } = MODELS[job.method].cost(job, shape);
+  const { seconds, startSeconds = 0 } = modelOf(job).cost(job, shape);
   const affordable = 2 ** Math.round(Math.log2((TASK_SECONDS + 4 * startSeconds) / seconds));
-  const rows = Math.min(MAX_TASK_ROWS, Math.max(2 * chunkRowsFor(shape), affordable * job.step));
-  return Math.max(1, Math.floor(rows / job.step));
+  const rows = Math.min(MAX_TASK_ROWS, Math.max(2 * chunkRowsFor(shape), affordable * shape.stride));
+  return Math.max(1, Math.floor(rows / shape.stride));
 }
 
 interface Chunking {
@@ -59,22 +62,34 @@ interface Chunking {
   names: string[];
 }
 
-export function listTasks(job: Job, panel: Panel, window: number, foldsPerTask: number, chunking: Chunking): Task[] {
-  const rows = panel.times.length;
-  const measures = measuresOf(job);
+export function listTasks(
+  job: Job,
+  panel: Panel,
+  schedule: Schedule,
+  foldsPerTask: number,
+  chunking: Chunking,
+): Task[] {
+  const recorders = recordersOf(job);
   const options = Object.entries(job).filter(([option, value]) => !NOT_IN_NAME.has(option) && value !== undefined);
-  const recipe = contentName([ENGINE_VERSION, options.sort(), measures.map(({ name }) => name)]);
-  const lookback = MODELS[job.method].lookback(job, window);
-  const lookahead = job.step - 1 + (measures.some(({ readsForward }) => readsForward) ? Math.max(...job.horizons) : 1);
+  const recipe = contentName([
+    ENGINE_VERSION,
+    options.sort(),
+    job.given?.isAligned,
+    recorders.map(({ name }) => name).sort(),
+  ]);
+  const pace = { window: schedule.window, stride: schedule.stride };
+  const lookback = modelOf(job).lookback(job, pace.window);
+  const lookahead = recorders.some(({ readsForward }) => readsForward) ? Math.max(...job.horizons) - 1 : 0;
   const tasks: Task[] = [];
-  for (let end = window - 1; end < rows; end += foldsPerTask * job.step) {
-    const folds = Math.min(foldsPerTask, Math.floor((rows - 1 - end) / job.step) + 1);
-    const lastEnd = end + (folds - 1) * job.step;
-    const firstChunk = Math.floor(Math.max(0, end + 1 - lookback) / chunking.rows);
-    const chunks = chunking.names.slice(firstChunk, Math.floor((lastEnd + lookahead) / chunking.rows) + 1);
-    const work = { folds, window, firstEnd: end - firstChunk * chunking.rows, chunks };
-    const [from, to] = [end, lastEnd].map((row) => formatTime(panel.times[row], panel.intraday));
-    tasks.push({ index: tasks.length, result: contentName([recipe, work]), from, to, ...work });
+  for (let firstFold = 0; firstFold < schedule.folds.length; firstFold += foldsPerTask) {
+    const own = schedule.folds.slice(firstFold, firstFold + foldsPerTask);
+    const [[, firstEnd], [, lastEnd, lastScored]] = [own[0], own[own.length - 1]];
+    const firstChunk = Math.floor(Math.max(0, firstEnd + 1 - lookback) / chunking.rows);
+    const chunks = chunking.names.slice(firstChunk, Math.floor((lastScored + lookahead) / chunking.rows) + 1);
+    const folds = own.map((rows) => rows.map((row) => row - firstChunk * chunking.rows) as FoldRows);
+    const work = { pace, folds, chunks };
+    const [from, to] = [firstEnd, lastEnd].map((row) => formatTime(panel.times[row], panel.intraday));
+    tasks.push({ index: tasks.length, result: contentName([recipe, work]), from, to, firstFold, ...work });
   }
   return tasks;
 }

@@ -89,7 +89,9 @@ test("the IC summary and the pricing figures are those of the tables", async () 
 
 test("today's weights are those of the last fold", async () => {
   const today = tables.proximate.filter((row) => row.as_of === tables.folds.at(-1).as_of && row.component === 1);
-  for (const [asset, , weight] of (await cellsOf("Proximate portfolios")).slice(0, 10)) {
+  const shown = (await cellsOf("Proximate portfolios")).slice(0, 10);
+  expect(shown).toHaveLength(10);
+  for (const [asset, , weight] of shown) {
     expect(number(weight)).toBeCloseTo(100 * today.find((row) => row.asset === asset).weight, 1);
   }
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { tableFromIPC } from "apache-arrow";
 import { parquetReadObjects } from "hyparquet";
 import { expect, test } from "vitest";
-import { loadInputs } from "../../shared/panel/load-inputs.ts";
+import { loadInputs } from "../../shared/input/load-inputs.ts";
 import { simulate } from "../../shared/panel/simulate.ts";
 import { parseJob } from "../../shared/workflow/parse-job.ts";
 import { factorfold } from "../support/cli.ts";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openStore } from "../../shared/store/open-store.ts";
 import { factorfold, MAIN, ROOT } from "../support/cli.ts";
-import { csvOf, expectSameTables, market, scratchFolder, tablesOf } from "../support/runs.ts";
+import { bitsOf, csvOf, expectSameTables, market, scratchFolder, tablesOf } from "../support/runs.ts";
 
 const folder = scratchFolder();
 const here = (words) => factorfold(words, folder);
@@ -21,7 +21,7 @@ test("the number of workers changes no bit", async () => {
   expect(tasks).toEqual({ total: 7, computed: 7, reused: 0 });
   for (const name of Object.keys(tables)) {
     const [one, three] = ["w1", "w3"].map((out) => readFileSync(join(folder, out, "latest", name, "data.parquet")));
-    expect(one.equals(three), name).toBe(true);
+    expect(bitsOf(one) === bitsOf(three), name).toBe(true);
   }
 });
 

@@ -61,7 +61,15 @@ describe("a cloud run", () => {
     expect(remote.code, remote.stderr).toBe(0);
     const { tasks, summary } = JSON.parse(remote.stdout);
     expect(new Set(cloud.requests.map(({ caller }) => caller))).toEqual(
-      new Set(["user", "plan", "states", "fit", "reduce"]),
+      new Set([
+        "user",
+        "plan",
+        "states",
+        "fit",
+        "orient",
+        "reduce",
+        ...(/ipca|autoencoder/.test(name) ? [] : ["encode"]),
+      ]),
     );
     expect(invoked("fit")).toHaveLength(job.includes("--folds-per-task 1") ? summary.folds.count : tasks.total);
     for (const { Handler, MemorySize } of resourcesOf(cloud.template, "AWS::Lambda::Function")) {
@@ -123,11 +131,22 @@ describe("a cloud run", () => {
 
 describe("faults", () => {
   it("throttling and a killed function are retried", async () => {
-    const faults = { plan: ["throttle"], fit: ["throttle", "kill", "throttle"], reduce: ["kill"] };
+    const faults = {
+      plan: ["throttle"],
+      fit: ["throttle", "kill", "throttle"],
+      orient: ["throttle", "kill"],
+      encode: ["kill", "throttle"],
+      reduce: ["kill"],
+    };
     cloud.script.invoke = (step) => faults[step].shift();
     expect((await runInCloud(JOB, "retried")).code).toBe(0);
     expect(Object.values(faults).flat()).toEqual([]);
-    expect(cloud.lambdas.invocations.filter(({ error }) => error).map(({ step }) => step)).toEqual(["fit", "reduce"]);
+    expect(cloud.lambdas.invocations.filter(({ error }) => error).map(({ step }) => step)).toEqual([
+      "fit",
+      "orient",
+      "encode",
+      "reduce",
+    ]);
     await expectBaseline("retried");
   });
 
@@ -144,15 +163,32 @@ describe("faults", () => {
     await expectBaseline("changing");
   });
 
-  it("a damaged result sends the run back to plan", async () => {
-    const store = new S3Store(outOf("damaged"));
-    cloud.script.invoke = async (step, { round }) => {
-      if (step === "reduce" && round === 1)
-        await store.write((await store.list("work/results/"))[0].key, Buffer.from("damaged"));
+  it.each([
+    ["orient", "work/results/", 4],
+    ["encode", "work/details/", 4],
+    ["reduce", "/parts/", 3],
+  ])("a piece that %s finds damaged in %s sends the run back to plan", async (stage, folder, fits) => {
+    const store = new S3Store(outOf(`damaged-${stage}`));
+    cloud.script.invoke = async (step) => {
+      if (step !== stage || invoked(step).length > 0) return;
+      const { key } = (await store.list("work/")).find(({ key }) => key.includes(folder));
+      await store.write(key, Buffer.from("damaged"));
     };
-    expect((await runInCloud(JOB, "damaged")).code).toBe(0);
-    expect(["plan", "fit", "reduce"].map((step) => invoked(step).length)).toEqual([2, 4, 2]);
-    await expectBaseline("damaged");
+    expect((await runInCloud(JOB, `damaged-${stage}`)).code).toBe(0);
+    expect(["plan", "fit", "reduce"].map((step) => invoked(step).length)).toEqual([2, fits, 2]);
+    await expectBaseline(`damaged-${stage}`);
+  });
+
+  it("a batch that keeps failing fails the run and says where to look, and resume fits nothing", async () => {
+    cloud.script.deny = ({ caller, method }) => caller === "encode" && method === "PUT";
+    expect(await runInCloud(JOB, "unencoded")).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("the encode function's log"),
+    });
+    expect(await new S3Store(outOf("unencoded")).list("latest/")).toEqual([]);
+    cloud.script.deny = undefined;
+    expect((await cli("resume")).stdout).toContain("0 computed, 3 reused");
+    await expectBaseline("unencoded");
   });
 
   it("a task that keeps failing fails the run and leaves latest/ alone, and resume fits only that task", async () => {
@@ -199,5 +235,6 @@ it("the template passes cfn-lint", async () => {
   // The CDK makes each function depend on its role, which this rule calls redundant.
   lint.push("--ignore-checks", "W3005");
   const { stdout, stderr } = await promisify(execFile)(cloud.tools.python, lint).catch((failure) => failure);
-  expect(stdout + stderr).toBe("");
+  // Its list of runtimes is older than the CDK's.
+  expect((stdout + stderr).replace(/^E3030 'nodejs26\.x' is not one of .*\n.*\n/gm, "").trim()).toBe("");
 });

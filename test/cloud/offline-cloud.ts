@@ -46,7 +46,7 @@ async function synthesize(output: string, props: object) {
 }
 
 function weedArguments(folder: string, ports: number[]): string[] {
-  const identities = ["user", "ak", "plan", "fit", "reduce"].map((name) => ({
+  const identities = ["user", "ak", "plan", "fit", "orient", "encode", "reduce"].map((name) => ({
     name,
     credentials: [{ accessKey: name, secretKey: "sk" }],
     actions: ["Admin"],

@@ -41,7 +41,7 @@ afterAll(async () => {
   rmSync(folder, { recursive: true });
 });
 
-describe("the three bundles", () => {
+describe("the bundles", () => {
   it("publish what a local run does, and log the run and each task", async () => {
     const { runId, ...output } = await run(JOB);
     const out = `s3://${BUCKET}/results/adhoc/market`;
@@ -53,25 +53,36 @@ describe("the three bundles", () => {
     });
     await expectSameTables(out, join(folder, "local"));
     const logged = steps.logs.map((line) => JSON.parse(line).message).filter((message) => message.runId === runId);
-    expect(logged.map(({ event, task }) => task ?? event)).toEqual(["planned", 0, 1, 2, "published"]);
-    expect(new Set(s3.requests.map(({ caller }) => caller))).toEqual(new Set(["plan", "fit", "reduce", "ak"]));
+    expect(logged.map(({ event, task }) => task ?? event)).toEqual([
+      "planned",
+      0,
+      1,
+      2,
+      "oriented",
+      "encoded",
+      "published",
+    ]);
+    expect(new Set(s3.requests.map(({ caller }) => caller))).toEqual(
+      new Set(["plan", "fit", "orient", "encode", "reduce", "ak"]),
+    );
   });
 
   it("reuse stored tasks, and prune all of an old run", async () => {
     const job = { ...JOB, out: "results/nightly", keepRuns: 1 };
-    const first = await run({ ...job, factors: 2, tables: ["folds", "residuals"] });
+    const first = await run({ ...job, tables: ["folds", "residuals"] });
+    await run(job);
     await run(job);
     expect(tasksOf(await plan(job))).toEqual([]);
     expect(
       pathsUnder("results/nightly/").filter((path) => path.includes(first.runId) || path.includes("residuals")),
     ).toEqual([]);
-    expect(pathsUnder("results/nightly/work/results/")).toHaveLength(3);
+    expect(pathsUnder("results/nightly/work/details/")).toHaveLength(3);
   });
 
-  it.each(["chunks", "results"])("go round again when one of the %s is damaged", async (kind) => {
+  it.each(["chunks", "results", "details"])("go round again when one of the %s is damaged", async (kind) => {
     const job = { ...JOB, out: `results/${kind}` };
     const round = await plan(job);
-    if (kind === "results") await fitTasks(round);
+    if (kind !== "chunks") await fitTasks(round);
     damage(`results/${kind}/work/${kind}/`);
     if (kind === "chunks") await fitTasks(round);
     const previous = await reduce(round);
@@ -83,11 +94,11 @@ describe("the three bundles", () => {
     await expectSameTables(round.job.out, join(folder, "local"));
   });
 
-  it("give up in the third round", async () => {
-    const round = await plan({ ...JOB, out: "results/never" }, { round: 2 });
+  it("give up in the last round", async () => {
+    const round = await plan({ ...JOB, out: "results/never" }, { round: 4 });
     await expect(reduce(round)).rejects.toMatchObject({
       name: "IncompleteRunError",
-      message: expect.stringContaining("after 3 tries"),
+      message: expect.stringContaining("after 5 tries"),
     });
     expect(pathsUnder("results/never/latest/")).toEqual([]);
   });
@@ -136,10 +147,13 @@ describe("the three bundles", () => {
     await expect(plan(job)).rejects.toMatchObject({ name: "InputError", message: expect.stringContaining(message) });
   });
 
-  it("refuse a task that the fit function could not hold", async () => {
-    const deployment = { ...steps.deployment, limits: { seconds: 450, bytes: 2 ** 20 } };
+  it.each(["plan", "fit", "reduce"])("refuse a job that memory.%s could not hold, before the fan-out", async (size) => {
+    const deployment = {
+      ...steps.deployment,
+      limits: { ...steps.deployment.limits, [size]: { seconds: 450, bytes: 2 ** 20 } },
+    };
     const { error } = await steps.invoke("plan", { deployment, job: JOB, previous: { round: 0 } });
-    expect(error).toMatchObject({ errorType: "InputError", errorMessage: expect.stringContaining("of memory") });
+    expect(error).toMatchObject({ errorType: "InputError", errorMessage: expect.stringContaining(`memory.${size}`) });
   });
 });
 
@@ -166,7 +180,7 @@ describe("factorfold plan", () => {
       (await factorfold(`${line} --folds-per-task 1 --out s3://${BUCKET}/new`, folder)).stdout,
     );
     expect(tasks).toEqual({ total: 141, stored: 0, toFit: 141, foldsPerTask: 1 });
-    expect(cloud.costs.stepFunctions).toBeCloseTo(((8 + 3 * 141) * 0.025) / 1000, 10);
+    expect(cloud.costs.stepFunctions).toBeCloseTo(((10 + 3 * (141 + 1)) * 0.025) / 1000, 10);
     expect(cloud.seconds).toBeGreaterThan(stored.cloud.seconds);
     expect(pathsUnder("new")).toEqual([]);
   });
@@ -174,7 +188,7 @@ describe("factorfold plan", () => {
   it("prints its assumptions", async () => {
     const { stdout } = await factorfold("plan market.csv --window 60", folder);
     expect(stdout).toMatch(
-      /Folds +141.*Memory +about \d+ MB.*Cloud +about \d+ s and \$0\.\d+.*Assumes +The default stack/s,
+      /Folds +141.*Stages .*\d+\s+MB\s+to\s+plan.*to\s+reduce.*Cloud +about \d+ s and \$0\.\d+.*Assumes +The default stack/s,
     );
   });
 });

@@ -31,20 +31,29 @@ describe("the state machine", () => {
     expect(validateAsl(definitionOf(json)).errors).toEqual([]);
   });
 
-  it("fans out over a list in S3 and keeps no task's output", () => {
-    expect(States.Fit).toMatchObject({
+  it.each([
+    ["Fit", "Fit task"],
+    ["Encode", "Encode batch"],
+  ])("fans out %s over a list in S3 and keeps no output", (map, call) => {
+    expect(States[map]).toMatchObject({
       MaxConcurrency: 8,
       ResultPath: null,
       ItemReader: { ReaderConfig: { InputType: "JSON" } },
       ItemProcessor: {
         ProcessorConfig: { Mode: "DISTRIBUTED", ExecutionType: "STANDARD" },
-        States: { "Fit task": { OutputPath: null } },
+        States: { [call]: { OutputPath: null } },
       },
     });
   });
 
   it("retries named faults with jitter, never bad input, and catches nothing", () => {
-    for (const { Retry } of [States.Plan, States.Fit.ItemProcessor.States["Fit task"], States.Reduce]) {
+    for (const { Retry } of [
+      States.Plan,
+      States.Fit.ItemProcessor.States["Fit task"],
+      States.Orient,
+      States.Encode.ItemProcessor.States["Encode batch"],
+      States.Reduce,
+    ]) {
       const errors = Retry.flatMap(({ ErrorEquals }) => ErrorEquals);
       expect(errors).toEqual(expect.arrayContaining(["Lambda.TooManyRequestsException", "Sandbox.Timedout"]));
       expect(errors.filter((name) => /^States\.|InputError|ConvergenceError/.test(name))).toEqual([]);
@@ -64,6 +73,8 @@ describe("defaults", () => {
     expect(functions.map(({ Handler, MemorySize }) => [Handler, MemorySize])).toEqual([
       ["plan.handler", 3008],
       ["fit.handler", 1769],
+      ["orient.handler", 3008],
+      ["encode.handler", 1769],
       ["reduce.handler", 3008],
     ]);
     template.allResourcesProperties("AWS::Lambda::Function", {
@@ -76,6 +87,7 @@ describe("defaults", () => {
   });
 
   it("make a private, encrypted, TLS-only, retained bucket in which only uploads expire", () => {
+    expect(resourcesOf(json, "AWS::S3::Bucket")).toHaveLength(1);
     template.hasResource("AWS::S3::Bucket", {
       DeletionPolicy: "Retain",
       Properties: {
@@ -116,6 +128,14 @@ describe("defaults", () => {
     ["fit", "s3:PutObject", "results/a/work/plans/r/plan.json"],
     ["fit", "s3:PutObject", "results/a/latest/manifest.json"],
     ["fit", "s3:DeleteObject", "results/a/work/results/x"],
+    ["orient", "s3:GetObject", "inputs/returns.csv"],
+    ["orient", "s3:PutObject", "results/a/work/results/x"],
+    ["orient", "s3:PutObject", "results/a/work/plans/r/plan.json"],
+    ["orient", "s3:DeleteObject", "results/a/runs/r/manifest.json"],
+    ["encode", "s3:GetObject", "inputs/returns.csv"],
+    ["encode", "s3:PutObject", "results/a/runs/r/loadings/data.parquet"],
+    ["encode", "s3:PutObject", "results/a/latest/manifest.json"],
+    ["encode", "s3:DeleteObject", "results/a/work/plans/r/plan.json"],
     ["reduce", "s3:GetObject", "inputs/returns.csv"],
     ["reduce", "s3:PutObject", "results/a/work/results/x"],
     ["reduce", "s3:DeleteObject", "results/a/notes.txt"],
@@ -136,13 +156,17 @@ describe("props", () => {
     }));
     custom.resourceCountIs("AWS::S3::Bucket", 0);
     custom.hasResourceProperties("AWS::StepFunctions::StateMachine", { StateMachineName: "research" });
-    expect(JSON.stringify(custom.findResources("AWS::IAM::Policy")).match(/kms:GenerateDataKey/g)).toHaveLength(3);
+    expect(JSON.stringify(custom.findResources("AWS::IAM::Policy")).match(/kms:GenerateDataKey/g)).toHaveLength(5);
     const { Plan, Fit } = definitionOf(custom.toJSON()).States;
     expect(Fit.MaxConcurrency).toBe(500);
     expect(Plan.Parameters.Payload.deployment).toEqual({
       bucket: "s3://mine/",
       readable: ["s3://mine/inputs/", "s3://vendor/crsp/"],
-      limits: { seconds: 450, bytes: 2 ** 32 },
+      limits: {
+        plan: { seconds: 450, bytes: 3008 * 2 ** 20 },
+        fit: { seconds: 450, bytes: 2 ** 32 },
+        reduce: { seconds: 450, bytes: 3008 * 2 ** 20 },
+      },
     });
     const allows = policyOf(custom.toJSON());
     expect(["vendor/crsp/a", "vendor/other/a"].map((path) => allows("plan", "s3:GetObject", path))).toEqual([

@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { tableFromArrays } from "apache-arrow";
 import { describe, expect, test } from "vitest";
 import * as library from "../../shared/index.ts";
+import { prune } from "../../shared/output/prune.ts";
+import { openStore } from "../../shared/store/open-store.ts";
 import { ROOT } from "../support/cli.ts";
 import { csvOf, market, nameOf, scratchFolder, timeOf } from "../support/runs.ts";
 
@@ -98,6 +100,11 @@ describe.each(readdirSync(join(ROOT, "test/fixtures/outputs")))("the stored outp
       expect(means.get(`${signal} ${horizon}`)).toBe(mean);
     await run({ panel, out, ...options, tables: ["factors"] });
     expect((await openResult(out, manifest.runId)).manifest).toEqual(manifest);
+    expect(readdirSync(join(out, "latest")).sort()).toEqual(["factors", "manifest.json"]);
+    expect((await prune(await openStore(out), { keep: 1 })).keptRuns).toContain(manifest.runId);
+    expect((await (await openResult(out, manifest.runId)).table("loadings")).numRows).toBe(
+      manifest.tables.loadings.rows,
+    );
   });
 
   test("is refused if it comes from a newer format", async () => {

@@ -77,13 +77,13 @@ test("an operator with no answer fails, rather than return one", () => {
   });
 });
 
-test("a rough product's answer stands only if an exact one confirms it", () =>
+test("a float32 product's answer stands only if an exact one confirms it", () =>
   scoped(() => {
     const matrix = withSpectrum([9, 5, 3, ...tail(80)]);
     const previous = solve(matrix, 3);
     const roughly = (error) => {
-      const rough = () => operatorOf(Matrix.add(matrix, withSpectrum(tail(83), 2).mul(error))).apply;
-      return topEigenpairs({ ...operatorOf(matrix), rough }, 3, { previous });
+      const float32 = () => operatorOf(Matrix.add(matrix, withSpectrum(tail(83), 2).mul(error))).apply;
+      return topEigenpairs({ ...operatorOf(matrix), float32 }, 3, { previous });
     };
     const errorOf = ({ values }) => Math.abs(values[0] - 9);
     expect(errorOf(roughly(1e-7))).toBeGreaterThan(1e-9);

@@ -3,10 +3,10 @@ import { Matrix } from "ml-matrix";
 import { expect, test } from "vitest";
 import { allocate, lazy, scoped, vectorOf, zeros } from "../../shared/linalg/arena.ts";
 import { Dense } from "../../shared/linalg/dense.ts";
+import { Float32Rows } from "../../shared/linalg/float32-rows.ts";
 import { GappedRows } from "../../shared/linalg/gapped-rows.ts";
 import { kernels } from "../../shared/linalg/kernels.ts";
 import { Packed } from "../../shared/linalg/packed.ts";
-import { RoughRows } from "../../shared/linalg/rough-rows.ts";
 import { noise, scale } from "../../shared/linalg/vector.ts";
 
 const random = (rows, columns, seed) => new Dense(rows, columns, noise(seed, allocate(rows * columns)));
@@ -62,14 +62,14 @@ test("the single-precision copy of a matrix follows changes to its rows and entr
   forAll(sizes, sizes, fc.nat(), (rows, quarter, at) =>
     scoped(() => {
       const n = 4 * quarter;
-      const [a, x, y, rough] = [random(rows, n, 1), random(n, 1, 2), zeros(n), new RoughRows(rows, n + 8)];
-      rough.product(random(rows, n + 8, 3));
-      rough.product(a);
+      const [a, x, y, float32] = [random(rows, n, 1), random(n, 1, 2), zeros(n), new Float32Rows(rows, n + 8)];
+      float32.product(random(rows, n + 8, 3));
+      float32.product(a);
       noise(4, a.row(at % rows));
-      rough.rowChanged(a, at % rows);
+      float32.rowChanged(a, at % rows);
       a.row((at + 1) % rows)[at % n] = 2;
-      rough.entryChanged(a, (at + 1) % rows, at % n);
-      rough.product(a)(x.values.byteOffset, y.byteOffset);
+      float32.entryChanged(a, (at + 1) % rows, at % n);
+      float32.product(a)(x.values.byteOffset, y.byteOffset);
       const want = plain(a)
         .transpose()
         .mmul(plain(a).mmul(plain(x)));
@@ -81,7 +81,7 @@ test("the single-precision Gram matrix follows every kind of change", () =>
   forAll(sizes, fc.array(fc.nat(6), { maxLength: 20 }), (quarter, changes) =>
     scoped(() => {
       const n = 4 * quarter;
-      const [gram, other, x, rough, exact] = [new Packed(n), new Packed(n), random(1, n, 1), zeros(n), zeros(n)];
+      const [gram, other, x, float32, exact] = [new Packed(n), new Packed(n), random(1, n, 1), zeros(n), zeros(n)];
       const add = (matrix, rows, seed) => {
         const right = random(rows, n, seed);
         matrix.addOuterProducts(new Dense(rows, n, scale(seed % 2 ? 1 : -1, right.values)), right);
@@ -94,9 +94,9 @@ test("the single-precision Gram matrix follows every kind of change", () =>
         if (change === 4) gram.reset(n);
         if (change === 5) gram.setBilinear(other, other, other, other, x.values);
         if (change === 6) for (const side of ["updateRow", "updateColumn"]) gram[side](seed % n, 0, 1, x.values);
-        gram.roughProduct(() => random(4, n, seed))(x.values.byteOffset, rough.byteOffset);
+        gram.float32Product(() => random(4, n, seed))(x.values.byteOffset, float32.byteOffset);
         gram.product()(x.values.byteOffset, exact.byteOffset);
-        expect([...rough]).toEqual([...exact].map((value) => expect.closeTo(value, 4)));
+        expect([...float32]).toEqual([...exact].map((value) => expect.closeTo(value, 4)));
       });
     }),
   ));

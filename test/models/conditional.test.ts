@@ -1,5 +1,6 @@
 import { Matrix } from "ml-matrix";
 import { describe, expect, test } from "vitest";
+import { limitsOf } from "../../shared/cloud/deployment.ts";
 import { generalizedCorrelations } from "../../shared/index.ts";
 import { allocate, scoped, vectorOf } from "../../shared/linalg/arena.ts";
 import { Regressions } from "../../shared/linalg/cholesky.ts";
@@ -111,7 +112,7 @@ describe("the autoencoder", () => {
   test("is refused by the plan where a task could not finish", async () => {
     const inputs = inputsOf(simulate({ ...shape, assets: 2000 }).returns);
     const job = parseJob({ panel: "p", method: "autoencoder", seeds: 100, hidden: [512, 512] });
-    const limits = { seconds: 450, bytes: 2 ** 32 };
+    const limits = limitsOf({ plan: 4096, fit: 4096, reduce: 4096 });
     await expect(preview(new MemoryStore(), job, { inputs, limits })).rejects.toThrow(/would take about.*--seeds/);
   });
 });

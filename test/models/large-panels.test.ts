@@ -7,9 +7,9 @@ const tables = ["components", "factors", "loadings", "correlations", "pricing", 
 
 async function expectAsExact(data, options) {
   const job = { window: 150, factors: 3, tables, ...options };
-  const [rough, exact] = [await runOn(data, job), await runOn(data, { ...job, foldsPerTask: 1 })];
-  for (const name of tables) expectSameRows(rough[name], exact[name], name);
-  return [rough, exact];
+  const [float32, exact] = [await runOn(data, job), await runOn(data, { ...job, foldsPerTask: 1 })];
+  for (const name of tables) expectSameRows(float32[name], exact[name], name);
+  return [float32, exact];
 }
 
 test.each([
@@ -19,8 +19,8 @@ test.each([
   ["among components of noise", 200, { factors: 8, noise: "none" }],
 ])("single precision stays within the tolerance %s", async (_, assets, options) => {
   const { returns } = simulate({ rows: 180, assets, factors: 3, seed: 2, gaps: 0.01, churn: 0.2 });
-  const [rough, exact] = await expectAsExact(returns, options);
-  expect(rough.loadings).not.toEqual(exact.loadings);
+  const [float32, exact] = await expectAsExact(returns, options);
+  expect(float32.loadings).not.toEqual(exact.loadings);
 });
 
 test("and while a return of 1e6 enters and leaves the window", async () => {
@@ -33,5 +33,6 @@ test("duplicate assets still tie", async () => {
   const rows = market({ rows: 170, assets: 200, factors: 3 }).map((values) => [values[0], ...values]);
   const { predictions } = await runOn(rows, { window: 150, factors: 3, tables: ["predictions"] });
   const [first, second] = ["A0000", "A0001"].map((name) => predictions.filter(({ asset }) => asset === name));
+  expect(first).toHaveLength(21);
   for (const [i, { momentum }] of first.entries()) expect(Math.abs(momentum - second[i].momentum)).toBeLessThan(1e-13);
 });

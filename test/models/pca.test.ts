@@ -71,6 +71,7 @@ describe("hard panels", () => {
     const wave = (frequency, row) => 0.01 * Math.cos((2 * Math.PI * frequency * row) / 64);
     const rows = grid(100, 20, (row, i) => 2 * wave(i < 10 ? 1 : 2, row) + (1 + (i % 10) / 10) * wave(3 + i, row));
     const { components } = await expectExact(rows, { window: 64 });
+    expect(components).toHaveLength(37 * 3);
     for (let at = 0; at < components.length; at += 3)
       expect(components[at].variance).toBeCloseTo(components[at + 1].variance, 10);
   });

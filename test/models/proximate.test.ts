@@ -22,6 +22,7 @@ test("thresholding keeps the largest loadings at unit length, and the lasso shri
       sorted.slice(0, 6).map((row) => [row.asset, row.loading_2 - Math.sign(row.loading_2) * shrink]),
     );
     const held = first(result.proximate, 2);
+    expect(held).toHaveLength(6);
     expect(held.map(({ loading }) => loading)).toEqual(
       held.map(({ asset }) => expect.closeTo(want.get(asset) / Math.hypot(...want.values()), 12)),
     );

@@ -55,7 +55,9 @@ test.each(pages.filter((page) => snippetsOf(page).length > 0))("%s runs as it is
 
 test("the SQL runs on DuckDB, which stands in for Athena", async () => {
   const views = "CREATE VIEW components AS FROM 'factorfold-out/latest/components/data.parquet'";
-  for (const query of blocksOf("docs/tables.md", "sql")) {
+  const queries = blocksOf("docs/tables.md", "sql");
+  expect(queries).not.toEqual([]);
+  for (const query of queries) {
     const program = `import duckdb\nduckdb.sql("${views}")\nprint(len(duckdb.sql("""${query}""").fetchall()))`;
     expect(await runText(python, "query.py", program)).toBe("5\n");
   }

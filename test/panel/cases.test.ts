@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { tableFromIPC } from "apache-arrow";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { inputsFromArrow } from "../../shared/panel/load-inputs.ts";
+import { inputsFromArrow } from "../../shared/input/load-inputs.ts";
 import { startFakeS3 } from "../support/fake-s3.ts";
 import { trafficOf } from "../support/s3-request.ts";
 import { expectRefusal, FIXTURES, INPUTS, load, near, omitted, plain, read } from "./helpers.ts";

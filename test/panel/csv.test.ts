@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
-import { readFields } from "../../shared/panel/load-inputs.ts";
+import { readFields } from "../../shared/input/load-inputs.ts";
 import { csv, day, expectRefusal, file, folder, load, omitted, plain, read } from "./helpers.ts";
 
 const PANEL = { dates: ["2021-03-15", "2021-03-16"], A: [0.01, -0.025], B: [0.03, 0.04] };

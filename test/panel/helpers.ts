@@ -3,12 +3,12 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, expect } from "vitest";
 import { InputError } from "../../shared/errors.ts";
+import { readPanels } from "../../shared/input/layout/read-source.ts";
+import { loadInputs } from "../../shared/input/load-inputs.ts";
 import { scoped } from "../../shared/linalg/arena.ts";
 import { Dense } from "../../shared/linalg/dense.ts";
-import { accountOf, Ledger } from "../../shared/panel/ledger.ts";
-import { loadInputs } from "../../shared/panel/load-inputs.ts";
+import { accountOf, InputLog } from "../../shared/panel/input-log.ts";
 import { DAY, formatTime, valueAt } from "../../shared/panel/panel.ts";
-import { readPanels } from "../../shared/panel/read-source.ts";
 
 export const INPUTS = join(import.meta.dirname, "../fixtures/inputs");
 export const FIXTURES = join(import.meta.dirname, "fixtures");
@@ -70,7 +70,7 @@ export async function expectRefusal(promise, ...mentions) {
 
 /** A file of returns as it is read, before any cleaning. */
 export async function readRaw(path) {
-  const ledger = new Ledger("panel", path);
-  const { value } = await readPanels({ holds: "returns", isSide: false, percent: false, until: Infinity }, ledger);
-  return { panel: value, account: accountOf([ledger]) };
+  const log = new InputLog("panel", path);
+  const { value } = await readPanels({ holds: "returns", isSide: false, percent: false, until: Infinity }, log);
+  return { panel: value, account: accountOf([log]) };
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { readFields } from "../../shared/panel/load-inputs.ts";
+import { readFields } from "../../shared/input/load-inputs.ts";
 import { csv, day, expectRefusal, file, knownOf, load, near, omitted, plain } from "./helpers.ts";
 
 const panelOn = (...dates) => csv("date,A,B,C", ...dates.map((date) => `${date},0.01,0.02,0.03`));

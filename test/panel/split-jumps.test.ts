@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { loadPrices } from "../../shared/panel/load-inputs.ts";
+import { splitJumps } from "../../shared/input/cleaning/split-jumps.ts";
+import { loadPrices } from "../../shared/input/load-inputs.ts";
 import { DAY } from "../../shared/panel/panel.ts";
-import { splitJumps } from "../../shared/panel/split-jumps.ts";
 import { csv, expectRefusal, plain } from "./helpers.ts";
 
 const [DAYS, BARS, ASSETS] = [30, 40, ["A", "B", "C", "D"]];

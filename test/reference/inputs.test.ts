@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadPrices } from "../../shared/panel/load-inputs.ts";
-import { splitJumps } from "../../shared/panel/split-jumps.ts";
+import { splitJumps } from "../../shared/input/cleaning/split-jumps.ts";
+import { loadPrices } from "../../shared/input/load-inputs.ts";
 import { expectRefusal, load, omitted, plain, read } from "../panel/helpers.ts";
 
 const data = (name) => join(import.meta.dirname, "../../../shared/data", name);

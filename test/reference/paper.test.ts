@@ -3,7 +3,7 @@ import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { openResult } from "../../shared/index.ts";
-import { loadPrices } from "../../shared/panel/load-inputs.ts";
+import { loadPrices } from "../../shared/input/load-inputs.ts";
 import { wideTable } from "../../shared/results/table-stream.ts";
 import { writeTables } from "../../shared/results/write-table.ts";
 import { factorfold } from "../support/cli.ts";

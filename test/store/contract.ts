@@ -87,6 +87,19 @@ export function storeContract(open: () => Store | Promise<Store>) {
     expect([await text("a"), await text("x/b")]).toEqual(["new", "new"]);
   });
 
+  it.each([3, 6 * 2 ** 20])("joins bytes and ranges of %i bytes, unless a source has changed", async (size) => {
+    const source = randomBytes(3 * size);
+    await store.write("a", source);
+    const [object] = await store.list("");
+    const ranges = [2 * size, 0].map((start) => ({ ...object, start, end: start + size }));
+    await store.join("b", [bytesOf("<"), ...ranges, bytesOf(">")]);
+    const want = Buffer.concat([bytesOf("<"), source.subarray(2 * size), source.subarray(0, size), bytesOf(">")]);
+    expect(want.equals(await store.read("b"))).toBe(true);
+    await store.write("a", randomBytes(3 * size));
+    await expect(store.join("c", ranges)).rejects.toThrow(ChangedObjectError);
+    expect(await keys("")).toEqual(["a", "b"]);
+  });
+
   it("deletes, and passes over what is not there", async () => {
     for (const key of ["a", "b/c"]) await store.write(key, bytesOf(key));
     await store.delete([]);

@@ -10,7 +10,7 @@ let store: S3Store;
 beforeEach(async () => {
   s3 = await startFakeS3();
   vi.stubEnv("AWS_ENDPOINT_URL", s3.url);
-  store = new S3Store("s3://bucket/out", { sizes: { uploadPart: 4, wholeCopy: 8, copyPart: 4 } });
+  store = new S3Store("s3://bucket/out", { sizes: { uploadPart: 4, wholeCopy: 8, copyPart: 4, leastPart: 1 } });
 });
 afterEach(async () => {
   vi.unstubAllEnvs();

@@ -1,5 +1,7 @@
 // A program that runs a job and kills itself at a numbered point: before a change to the store, halfway through its
 // bytes, while it is in flight, or after it. If it survives, it prints how many points there were.
+import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { openStore } from "../../shared/store/open-store.ts";
 import { runHere } from "./run-here.ts";
 
@@ -18,7 +20,7 @@ async function* halved(body) {
 }
 
 const store = await openStore(job.out);
-for (const method of ["write", "copy", "delete"]) {
+for (const method of ["write", "copy", "delete", "join"]) {
   const call = store[method].bind(store);
   store[method] = async (key, other) => {
     point();
@@ -28,5 +30,15 @@ for (const method of ["write", "copy", "delete"]) {
     point();
   };
 }
+// On a folder, also around each call that changes a name: a swap of latest/ is made of those.
+for (const name of store.disk ? ["renameSync", "linkSync", "rmSync"] : []) {
+  const call = fs[name];
+  fs[name] = (...args) => {
+    point();
+    call(...args);
+    point();
+  };
+}
+syncBuiltinESMExports();
 await runHere(store, job);
 console.log(points);

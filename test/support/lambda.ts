@@ -30,7 +30,7 @@ const KILLED = { errorType: "Runtime.ExitError", errorMessage: "Runtime exited w
  */
 export function startLambdas(folder: string, endpoint: string) {
   const processes: ChildProcess[] = [];
-  const idle: Record<string, ChildProcess[]> = { plan: [], fit: [], reduce: [] };
+  const idle: Record<string, ChildProcess[]> = { plan: [], fit: [], orient: [], encode: [], reduce: [] };
   const invocations: Invocation[] = [];
   const logs: string[] = [];
 
@@ -65,11 +65,11 @@ export function startLambdas(folder: string, endpoint: string) {
   return { invoke, invocations, logs, close };
 }
 
-/** Calls the three functions by hand, against a fake S3. A function's error is thrown. */
+/** Calls the functions by hand, against a fake S3. A function's error is thrown. */
 export function startSteps(s3: FakeS3) {
   const lambdas = startLambdas(BUNDLES, s3.url);
   const bucket = `s3://${BUCKET}/`;
-  const deployment = { bucket, readable: [bucket + INPUTS], limits: limitsOf(DEFAULT_SIZES.memory.fit) };
+  const deployment = { bucket, readable: [bucket + INPUTS], limits: limitsOf(DEFAULT_SIZES.memory) };
 
   async function call<T>(step: string, event: object): Promise<T> {
     const { payload, error } = await lambdas.invoke(step, event);
@@ -80,7 +80,14 @@ export function startSteps(s3: FakeS3) {
   const plan = (job: unknown, previous: object = { round: 0 }) => call<Round>("plan", { deployment, job, previous });
   const tasksOf = ({ taskList }: Round): Task[] =>
     JSON.parse(`${s3.objects.get(`${taskList.bucket}/${taskList.key}`)?.bytes}`);
-  const reduce = (round: Round) => call<ReduceOutput>("reduce", round);
+  /** The stages after the fits. `between` is called when the batches have been encoded. */
+  async function reduce(fitted: Round, between?: () => unknown): Promise<ReduceOutput> {
+    const round = await call<Round>("orient", fitted);
+    for (const batch of tasksOf(round))
+      await call("encode", { runId: round.runId, engine: round.engine, job: round.job, batch });
+    await between?.();
+    return call<ReduceOutput>("reduce", round);
+  }
   async function fitTasks(round: Round, tasks = tasksOf(round)): Promise<Round> {
     for (const task of tasks) await call("fit", { runId: round.runId, engine: round.engine, job: round.job, task });
     return round;

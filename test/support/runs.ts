@@ -2,11 +2,11 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect } from "vitest";
-import { axesOf } from "../../shared/panel/axes.ts";
-import { inDateRuns } from "../../shared/panel/date-runs.ts";
-import { Ledger } from "../../shared/panel/ledger.ts";
+import { axesOf } from "../../shared/input/layout/axes.ts";
+import { inDateRuns } from "../../shared/input/layout/date-runs.ts";
+import { Records } from "../../shared/input/layout/records.ts";
+import { InputLog } from "../../shared/panel/input-log.ts";
 import { DAY } from "../../shared/panel/panel.ts";
-import { Records } from "../../shared/panel/records.ts";
 import { Random } from "../../shared/random.ts";
 import { readRows } from "../../shared/results/stored-result.ts";
 import { MemoryStore } from "../../shared/store/memory-store.ts";
@@ -54,11 +54,13 @@ export const inputsOf = (panel, sides = {}) => ({
 /** From a panel for each field, on the rows and assets of the returns. */
 export function characteristicsOf(panels) {
   const [{ times, assets }] = Object.values(panels);
-  const [ledger, dates] = [new Ledger("characteristics", "file"), Int32Array.from(times.keys())];
+  const [log, dates] = [new InputLog("characteristics", "file"), Int32Array.from(times.keys())];
   const fields = Object.values(panels).map(({ series }) =>
-    inDateRuns.make({ dates }, series).flatMap((strips, asset) => strips.map((strip) => ({ ...strip, asset }))),
+    inDateRuns
+      .make({ dates }, series)
+      .flatMap((stretches, asset) => stretches.map((stretch) => ({ ...stretch, asset }))),
   );
-  const records = new Records(fields, axesOf(times, assets, Infinity, ledger), ledger);
+  const records = new Records(fields, axesOf(times, assets, Infinity, log), log);
   return { fields: Object.keys(panels), records, ofRow: dates, positions: [...assets.keys()] };
 }
 
@@ -101,4 +103,10 @@ export function expectSameRows(got, want, label, tolerance = 1e-6) {
 export function expectSameTables({ manifest: _, ...got }, { manifest: __, ...want }) {
   expect(Object.keys(got)).toEqual(Object.keys(want));
   for (const name of Object.keys(want)) expectSameRows(got[name], want[name], name);
+}
+
+/** A table's pages as text. Its footer is left off, since that names the run which wrote it. */
+export function bitsOf(bytes) {
+  const file = Buffer.from(bytes);
+  return file.toString("latin1", 0, file.length - 8 - file.readUInt32LE(file.length - 8));
 }

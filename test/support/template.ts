@@ -73,7 +73,7 @@ const matches = (patterns: string | string[], text: string) =>
     .flat()
     .some((pattern) => new RegExp(`^${pattern.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*")}$`).test(text));
 
-/** Whether the role of a function (`plan`, `fit`, `reduce`), or of the state machine (`states`), may do something. */
+/** Whether the role of a function, such as `plan`, or of the state machine (`states`), may do something. */
 export function policyOf(template: Template): (caller: string, action: string, path: string) => boolean {
   const roles = Object.fromEntries([
     ...resourcesOf(template, "AWS::Lambda::Function").map(({ Handler, Role }) => [Handler.split(".")[0], Role]),
@@ -95,7 +95,7 @@ export function policyOf(template: Template): (caller: string, action: string, p
 export function refusals(template: Template, requests: S3Request[]): string[] {
   const allows = policyOf(template);
   return requests
-    .filter(({ caller }) => ["plan", "fit", "reduce", "states"].includes(caller))
+    .filter(({ caller }) => ["plan", "fit", "orient", "encode", "reduce", "states"].includes(caller))
     .flatMap((request) => needsOf(request).map(([action, path]) => [request.caller, action, path] as const))
     .filter((need) => !allows(...need))
     .map((need) => need.join(" "));

@@ -29,8 +29,12 @@ const job = {
 };
 const result = await runOn(rows, job, sides);
 
-const where = (table, match) =>
-  result[table].filter((row) => Object.entries(match).every(([name, value]) => row[name] === value));
+/** Never empty, so a loop over it always asserts. */
+function where(table, match) {
+  const found = result[table].filter((row) => Object.entries(match).every(([name, value]) => row[name] === value));
+  expect(found.length, `${table} ${JSON.stringify(match)}`).toBeGreaterThan(0);
+  return found;
+}
 const sum = (values) => values.reduce((a, b) => a + b, 0);
 const mean = (values) => sum(values) / values.length;
 const covariance = (a, b) => sum(a.map((value, i) => (value - mean(a)) * (b[i] - mean(b)))) / (a.length - 1);

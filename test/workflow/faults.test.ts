@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { InputError, StorageError } from "../../shared/errors.ts";
+import { CHUNKS, LATEST, RESULTS } from "../../shared/output/layout.ts";
 import { Random } from "../../shared/random.ts";
 import { openStore } from "../../shared/store/open-store.ts";
-import { CHUNKS, LATEST, RESULTS } from "../../shared/workflow/layout.ts";
+import { MAX_ROUNDS } from "../../shared/workflow/reduce.ts";
 import { runHere } from "../support/run-here.ts";
 import { expectSameTables, inputsOf, market, panelOf, runOn } from "../support/runs.ts";
 import { bothStores, expectLatest, expectSound, intercepted } from "../support/stores.ts";
@@ -29,12 +30,25 @@ describe.each(kinds)("in %s", (_, location) => {
     await store.copy(results[4], results[2]);
     await store.delete([results[3]]);
     for (const key of chunks) await store.write(key, new Uint8Array());
-    const again = await runOn(rows, job, { store });
+    const again = await runOn(rows, { ...job, driftLag: 3 }, { store });
     expect(again.manifest.tasks).toEqual({ total: 5, computed: 4, reused: 1 });
     expectSameTables(again, clean);
   });
 
-  test("a result that never stays stored fails the run after three rounds, and publishes nothing", async () => {
+  test.each(["details/", "parts/", "orientations", "encoding"])(
+    "a run survives one damaged piece in %s",
+    async (kind) => {
+      const store = await fresh();
+      let damaged = 0;
+      const flaky = intercepted(store, (method, key, call) =>
+        method === "write" && key.includes(kind) && damaged++ === 0 ? call(key, text("damaged")) : call(),
+      );
+      expectSameTables(await runOn(rows, other, { store: flaky }), await runOn(rows, other));
+      expect(damaged).toBeGreaterThan(1);
+    },
+  );
+
+  test("a result that never stays stored fails the run after the last round, and publishes nothing", async () => {
     const store = await fresh();
     const { manifest } = await runOn(rows, other, { store });
     let [lost, attempts] = [undefined, 0];
@@ -45,7 +59,7 @@ describe.each(kinds)("in %s", (_, location) => {
     await expect(runOn(rows, job, { store: leaky })).rejects.toThrow(
       /folds from 2020-02-09 to 2020-03-19 were missing/,
     );
-    expect(attempts).toBe(3);
+    expect(attempts).toBe(MAX_ROUNDS);
     await expectLatest(store, manifest);
   });
 
@@ -109,6 +123,16 @@ describe.each(kinds)("in %s", (_, location) => {
       (file) => LATEST + file,
     );
     expect(await keysIn(store, LATEST)).toEqual([...ours, ...theirs].sort());
+  });
+
+  test("a user's copy of a table is theirs, even where a later job would write", async () => {
+    const store = await fresh();
+    await runOn(rows, job, { store });
+    const copies = ["latest/factors_march/data.parquet", "latest/loadings/data.parquet"];
+    for (const key of copies) await store.copy("latest/factors/data.parquet", key);
+    await runOn(rows, { ...job, window: 50, keepRuns: 1 }, { store });
+    await expect(runOn(rows, other, { store })).rejects.toThrow(/loadings.data.parquet was not written by factorfold/);
+    expect(await keysIn(store, LATEST)).toEqual(expect.arrayContaining(copies));
   });
 
   test.each(["manifest.json", "report.html", "ic/data.parquet"])(

@@ -4,7 +4,7 @@ import { parseJob } from "../../shared/workflow/parse-job.ts";
 import { preview } from "../../shared/workflow/plan.ts";
 import { expectSameTables, grid, inputsOf, market, panelOf, runOn, timeOf } from "../support/runs.ts";
 
-const versions = vi.hoisted(() => ({ VERSION: "1.0.0", ENGINE_VERSION: "first" }));
+const versions = vi.hoisted(() => ({ VERSION: "1.0.0", ENGINE_VERSION: "first", OUTPUT_VERSION: "first" }));
 vi.mock("../../shared/generated/versions.ts", () => versions);
 
 const rows = market({ rows: 500, assets: 14 });

@@ -132,7 +132,7 @@ export const autoencoder: Model = {
   signalNames: () => ["premium", "momentum", "reversal"],
   lookback: characteristicsLookback,
   cost(job, shape) {
-    const { window, assets } = shape;
+    const { window, stride, assets } = shape;
     const size = characteristicCount(job, shape);
     // The first layer takes a product each way, a later one three, and every unit a few operations more.
     const weights = job.hidden.map((width, depth) => width * (4 + (depth ? 3 * job.hidden[depth - 1] : 2 * size)));
@@ -141,12 +141,12 @@ export const autoencoder: Model = {
     const row = (assets * size * (500 + 4 * size)) / MULTIPLY_ADDS_PER_SECOND;
     return {
       // Half of the most epochs; few folds take as many.
-      seconds: job.seeds * ((MAX_EPOCHS / 2) * window * pass + job.step * (4 * pass + row)) + window * row,
+      seconds: job.seeds * ((MAX_EPOCHS / 2) * window * pass + stride * (4 * pass + row)) + window * row,
       bytes: assets * (4 * size * window + 4 * 2048) + 16 * job.seeds * perAsset + characteristicsBytes(job, shape),
     };
   },
-  start(block, job, window) {
-    const characteristics = new Characteristics(block, job);
+  start(block, job, { window, stride }) {
+    const characteristics = new Characteristics(block, job, stride);
     const network = new Network(characteristics.count, job.hidden, job.factors, block.assets.length);
     return (end, { assets }) => {
       const setting = { block, job, characteristics, assets };

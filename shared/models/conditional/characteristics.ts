@@ -34,7 +34,7 @@ export const characteristicCount = (job: Job, shape: Shape): number =>
 /** What a task holds of them: places from a file or values from the past, and the ranks that are kept. */
 export function characteristicsBytes(job: Job, shape: Shape): number {
   const size = shape.assets * characteristicCount(job, shape);
-  return (shape.characteristics ? 2 : 12) * size * (shape.window + job.step + 512) + 8 * (2 * size + KEPT_VALUES);
+  return (shape.characteristics ? 2 : 12) * size * (shape.window + shape.stride + 512) + 8 * (2 * size + KEPT_VALUES);
 }
 
 /** A training row: its returns, and the characteristics of their assets on the row before. */
@@ -66,14 +66,14 @@ export class Characteristics {
   private readonly block: Block;
   private readonly job: Job;
 
-  constructor(block: Block, job: Job) {
+  constructor(block: Block, job: Job, stride: number) {
     this.block = block;
     this.job = job;
     const width = block.assets.length;
     this.raw = block.characteristics ?? pastCharacteristics(block, job);
     this.count = this.raw.fields.length + 1;
     const size = this.count * width;
-    this.kept = Array.from({ length: job.step * size < KEPT_VALUES ? job.step + 1 : 1 }, () => ({
+    this.kept = Array.from({ length: stride * size < KEPT_VALUES ? stride + 1 : 1 }, () => ({
       alive: allocate(width),
       ranks: new Dense(this.count, width),
     }));

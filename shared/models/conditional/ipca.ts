@@ -5,7 +5,7 @@ import { Dense } from "../../linalg/dense.ts";
 import { absolute, presence, sum } from "../../linalg/elements.ts";
 import { addScaled, dot, norm, scale } from "../../linalg/vector.ts";
 import type { Block } from "../block.ts";
-import type { Explanation, Fit, FoldFitter, Model, Scores, Signal } from "../model.ts";
+import type { Explanation, Fit, FoldFitter, Model, Pace, Scores, Signal } from "../model.ts";
 import { coverageOf } from "../portfolios.ts";
 import { fitCrossSection, leverageOf, regress } from "../regression.ts";
 import { signalNames, trailingSum } from "../signals.ts";
@@ -106,8 +106,8 @@ export class IpcaFit implements Fit {
   }
 }
 
-function startIpca(block: Block, job: Job, window: number): FoldFitter {
-  const characteristics = new Characteristics(block, job);
+function startIpca(block: Block, job: Job, { window, stride }: Pace): FoldFitter {
+  const characteristics = new Characteristics(block, job, stride);
   // Each row's moments are made once in a task, and stay while the row is in the window.
   const regressions = new Regressions(window, characteristics.count);
   let held: number[] = [];
@@ -143,13 +143,13 @@ export const ipca: Model = {
   signalNames,
   lookback: characteristicsLookback,
   cost(job, shape) {
-    const { window, assets } = shape;
+    const { window, stride, assets } = shape;
     const size = characteristicCount(job, shape);
     const count = Math.min(job.factors, size);
     const alternation = window * (500 + count * (size + 2 * count) * (size + 8));
     const row = assets * size * (SECONDS_PER_RANK + size / 2 / MULTIPLY_ADDS_PER_SECOND);
     return {
-      seconds: (ALTERNATIONS * alternation + 300 * size ** 3) / MULTIPLY_ADDS_PER_SECOND + 2 * job.step * row,
+      seconds: (ALTERNATIONS * alternation + 300 * size ** 3) / MULTIPLY_ADDS_PER_SECOND + 2 * stride * row,
       startSeconds: window * row,
       // The moments, and the factors of many alternations.
       bytes: 8 * (window * size ** 2 + 400 * window * count) + characteristicsBytes(job, shape),

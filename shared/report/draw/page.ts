@@ -45,7 +45,7 @@ export function panels(titled: [title: string, content: Content][], key?: Conten
   return all.length > 0 && [key, grid(open), rest.length > 0 && folded(`${rest.length} more`, grid(rest))];
 }
 
-/** The generator tag, by which factorfold knows a page as its own, must stay within the first 512 bytes. */
+/** The generator tag and the title, by which factorfold knows a page as its own, must stay within the first 2 kB. */
 export function renderPage(page: Page): string {
   const sections = page.sections.filter(({ figures }) => figures.some(Boolean));
   const anchor = (title: string): string => title.toLowerCase().match(/\w+/g)?.join("-") ?? "";

@@ -1,6 +1,6 @@
 import { meanOf } from "../../columns.ts";
 import { flagOf } from "../../job/schema.ts";
-import type { Account } from "../../panel/inputs.ts";
+import type { Account } from "../../panel/account.ts";
 import { decimals, whole } from "../draw/format.ts";
 import { grid } from "../draw/grid.ts";
 import { type Content, html } from "../draw/markup.ts";

@@ -1,0 +1,53 @@
+import { uncleared } from "../../bytes.ts";
+import { trimmed } from "../../panel/panel.ts";
+import type { Batch, Column, Selection } from "./frame.ts";
+import { wallClock } from "./zones.ts";
+
+/** A cell as Parquet or Arrow stores it. A time is in milliseconds since 1970. */
+export type Cell = string | number | bigint | null;
+
+/** Where the cells of one column go, all of which must be set. A `Float64Array` may take a stored number without `convert`. */
+export interface Target {
+  output: Int32Array | Float64Array;
+  convert(cell: Cell): number;
+}
+
+export interface TypedColumn extends Column {
+  /** Of a timestamp that is stored in UTC. */
+  zone?: string;
+}
+
+/** The selected columns in the order of the file, which is the order in which `typedBatch` asks for them. */
+export function selectedColumns({ keys, values }: Selection): number[] {
+  return [...keys.map(({ column }) => column), ...values].sort((a, b) => a - b);
+}
+
+/** Builds a batch of a typed format one column at a time, so that a mostly empty column is soon let go. */
+export async function typedBatch(
+  selection: Selection,
+  columns: TypedColumn[],
+  length: number,
+  decode: (column: number, target: Target) => void | Promise<void>,
+): Promise<Batch> {
+  const { keys, values, numbers } = selection;
+  const batch: Batch = { length, keys: [], values: [] };
+  const slots = new Map(values.map((column, slot) => [column, slot]));
+  for (const column of selectedColumns(selection)) {
+    const { kind, zone } = columns[column];
+    const slot = slots.get(column);
+    if (slot === undefined) {
+      const key = keys.findIndex((key) => key.column === column);
+      const { dictionary, isDate } = keys[key];
+      const label = isDate && kind === "time" ? wallClock(zone, dictionary.location) : String;
+      const convert = (cell: Cell) => dictionary.code(cell === null || Number.isNaN(cell) ? "" : label(cell as number));
+      batch.keys[key] = new Int32Array(length);
+      await decode(column, { output: batch.keys[key], convert });
+    } else {
+      const convert = (cell: Cell) => (typeof cell === "string" ? numbers.read(cell, column) : Number(cell ?? NaN));
+      const output = selection.allocate?.(length) ?? new Float64Array(uncleared(8 * length).buffer);
+      await decode(column, { output, convert });
+      batch.values[slot] = trimmed(output);
+    }
+  }
+  return batch;
+}
