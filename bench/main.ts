@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from "node:os";
 import { conditional } from "./conditional.ts";
 import { features } from "./features.ts";
 import { lambda, lambdaAtScale } from "./lambda.ts";
+import { nightly } from "./nightly.ts";
 import { overheads, peers } from "./peers.ts";
 import { readers, scale } from "./scale.ts";
 

@@ -3,7 +3,7 @@ import { spaceOf } from "../shared/output/prune.ts";
 import { formatTime } from "../shared/panel/panel.ts";
 import { simulate } from "../shared/panel/simulate.ts";
 import { FolderStore } from "../shared/store/folder-store.ts";
-import { execute, factorfold, memory, ratio, remove, runOf, SCRATCH, seconds, show } from "./measure.ts";
+import { execute, factorfold, memory, ratio, remove, runOf, SCRATCH, seconds, show, type Timing } from "./measure.ts";
 
 const SHAPES = [
   [5040, 1500],
