@@ -13,7 +13,8 @@ export interface ParquetPart extends Pick<StoredObject, "key" | "version" | "siz
   groups?: [number, number];
 }
 
-const MAGIC = Buffer.from("PAR1");
+/** "PAR1" */
+const MAGIC_BYTES = 4;
 /** Enough for the footer of most parts. */
 const TAIL_BYTES = 2 ** 16;
 
@@ -68,8 +69,9 @@ export async function joinParquet(
     createdBy: PARQUET_SIGNATURE + FORMAT_VERSION,
   });
 
-  const ranges: StoredRange[] = [];
-  let offset = MAGIC.length;
+  // Every part starts with the magic bytes, so the first one lends them.
+  const ranges: StoredRange[] = [{ key: parts[0].key, version: parts[0].version, start: 0, end: MAGIC_BYTES }];
+  let offset = MAGIC_BYTES;
   const groups = parts.map(({ key, version, groups = [] }, at): [number, number] => {
     const first = footer.row_groups.length;
     for (const group of footers[at].row_groups.slice(...groups)) {
@@ -84,6 +86,6 @@ export async function joinParquet(
     return [first, footer.row_groups.length];
   });
   await footer.finish();
-  await store.join(key, [MAGIC, ...ranges, new Uint8Array(writer.getBuffer(), MAGIC.length)]);
+  await store.join(key, [...ranges, new Uint8Array(writer.getBuffer(), MAGIC_BYTES)]);
   return { rows: Number(footer.num_rows), groups };
 }

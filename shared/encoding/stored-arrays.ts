@@ -76,7 +76,6 @@ export async function readArrays<P extends StoredArrays>(store: Store, key: stri
 }
 
 /** Frees the arrays now. The garbage collector would let those of several tasks pile up first. */
-export function release(pieces: StoredArrays[]): void {
-  const buffers = pieces.flatMap(({ arrays }) => Object.values(arrays).map(({ buffer }) => buffer as ArrayBuffer));
-  for (const buffer of new Set(buffers)) buffer.transfer(0);
+export function release(arrays: Values[]): void {
+  for (const buffer of new Set(arrays.map(({ buffer }) => buffer as ArrayBuffer))) buffer.transfer(0);
 }

@@ -23,9 +23,12 @@ export interface Executor {
   run(store: Store, work: Work): Promise<unknown>;
   /** Called some time before the first of at most so many tasks. */
   prepare?(tasks: number): void;
-  /** Called when no call of this round is left to start or to wait for. */
+  /** Frees what idle threads hold. The next call starts them again. */
   release?(): unknown;
 }
+
+/** A thread keeps the memory of its largest fit. From this size on, encoding starts on new threads. */
+const LARGE_FIT_BYTES = 2 ** 28;
 
 async function fitTasks(
   store: Store,
@@ -87,6 +90,7 @@ export async function runRounds(
     const planned = await plan(store, job, { runId, inputs, onCounted: executor.prepare });
     runId = planned.runId;
     await fitTasks(store, planned, executor, options);
+    if (planned.estimates.fit.bytes > LARGE_FIT_BYTES) await executor.release?.();
     options.onProgress?.({ stage: "reduce" });
     const reduced = await writeTables(store, planned, executor, options.signal);
     if (reduced.status === "published")

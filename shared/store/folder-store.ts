@@ -5,9 +5,10 @@ import { dirname, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { uncleared } from "../bytes.ts";
 import { ChangedObjectError, MissingObjectError } from "../errors.ts";
+import { flushFiles, flushWhile } from "./flush.ts";
 import type { Disk, ReadOptions, Segment, Store, StoredObject } from "./store.ts";
 import { bytesOfSegments } from "./store.ts";
-import { flushFiles, recoverFolder, swapFolder } from "./swap-folder.ts";
+import { recoverFolder, swapFolder } from "./swap-folder.ts";
 import { codeOf, explained, isMissing } from "./system-errors.ts";
 
 /** A file is written under such a name beside its place, and then renamed. Readers pass over names with a dot in front. */
@@ -17,6 +18,23 @@ export const PARTIAL_FILE = /(^|\/)\.[0-9a-f-]{36}\.partial$/;
 const READ_BYTES = 2 ** 30;
 
 const versionOf = (stats: Stats): string => `${stats.ino}-${stats.size}-${stats.mtimeMs}`;
+
+/** `like` is a file whose owner and mode the new one takes. */
+async function fill(
+  path: string,
+  body: Uint8Array | AsyncIterable<Uint8Array>,
+  flags = "wx",
+  like?: Stats,
+): Promise<void> {
+  const file = fs.openSync(path, flags, like && 0o600);
+  try {
+    for await (const bytes of body instanceof Uint8Array ? [body] : body) fs.writeFileSync(file, bytes);
+    if (like && process.getuid?.() === 0) fs.fchownSync(file, like.uid, like.gid);
+    if (like) fs.fchmodSync(file, like.mode);
+  } finally {
+    fs.closeSync(file);
+  }
+}
 
 /**
  * A `Store` on the local file system. Its calls block, since a trip to the thread pool takes longer than most of them
@@ -75,26 +93,26 @@ export class FolderStore implements Store {
   }
 
   async write(key: string, body: Uint8Array | AsyncIterable<Uint8Array>): Promise<void> {
-    const fill = async (path: string, flags: string, like?: Stats): Promise<void> => {
-      const file = fs.openSync(path, flags, like && 0o600);
-      try {
-        for await (const bytes of body instanceof Uint8Array ? [body] : body) fs.writeFileSync(file, bytes);
-        if (like && process.getuid?.() === 0) fs.fchownSync(file, like.uid, like.gid);
-        if (like) fs.fchmodSync(file, like.mode);
-      } finally {
-        fs.closeSync(file);
-      }
-    };
     // The root is a path that the user named: a pipe or a device is written to, and a file keeps its mode and its links.
     const named = key === "" ? this.orMissing(key, () => fs.statSync(this.root), "write") : undefined;
-    if (!named) return this.replace(key, (partial) => fill(partial, "wx"));
+    if (!named) return this.replace(key, (partial) => fill(partial, body));
     if (named.isFile() && !/^\/(dev\/(fd\/|std)|proc\/)/.test(this.root))
-      return this.replace(key, (partial) => fill(partial, "wx", named), fs.realpathSync(this.root));
-    await fill(this.root, "a").catch((error) => Promise.reject(this.explain("write", key, error)));
+      return this.replace(key, (partial) => fill(partial, body, "wx", named), fs.realpathSync(this.root));
+    await fill(this.root, body, "a").catch((error) => Promise.reject(this.explain("write", key, error)));
   }
 
   join(key: string, segments: Segment[]): Promise<void> {
-    return this.write(key, bytesOfSegments(this, segments));
+    return this.replace(key, async (partial) => {
+      // The start of a file is cloned, which is faster than reading it and may share its bytes.
+      const [first] = segments;
+      const head = first instanceof Uint8Array || first?.start !== 0 ? undefined : first;
+      if (head) {
+        await this.clone(head.key, partial);
+        if ((await this.stat(head.key))?.version !== head.version) throw new ChangedObjectError(this.locate(head.key));
+        fs.truncateSync(partial, head.end);
+      }
+      await flushWhile(partial, fill(partial, bytesOfSegments(this, segments.slice(head ? 1 : 0)), "a"));
+    });
   }
 
   async list(folder: string): Promise<StoredObject[]> {
@@ -127,7 +145,7 @@ export class FolderStore implements Store {
 
   /** Where the file system can, the copy shares its bytes until either is written to. */
   private clone(from: string, path: string): Promise<void> {
-    return copyFile(this.locate(from), path, fs.constants.COPYFILE_FICLONE).catch((error) => {
+    return flushWhile(path, copyFile(this.locate(from), path, fs.constants.COPYFILE_FICLONE)).catch((error) => {
       throw isMissing(error) && !fs.existsSync(this.locate(from)) ? new MissingObjectError(this.locate(from)) : error;
     });
   }

@@ -2,27 +2,11 @@
 
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
-import { open } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { mapConcurrently } from "../concurrency.ts";
+import { flushFiles } from "./flush.ts";
 import type { OwnedFiles } from "./store.ts";
 import { codeOf, isMissing } from "./system-errors.ts";
-
-/** Flushes the files, and the folders from each up to the root. */
-export async function flushFiles(root: string, keys: readonly string[]): Promise<void> {
-  const withFolders = (key: string): string[] => (key === "." ? [key] : [key, ...withFolders(dirname(key))]);
-  await Promise.all(
-    Array.from(new Set(keys.flatMap(withFolders)), async (key) => {
-      try {
-        await using file = await open(join(root, key), process.platform === "win32" ? "r+" : "r");
-        await file.sync();
-      } catch (error) {
-        // Some systems cannot flush a folder, and another run may have pruned a file.
-        if (!["EISDIR", "EINVAL", "EPERM", "ENOENT"].includes(codeOf(error))) throw error;
-      }
-    }),
-  );
-}
 
 /** `node:fs` has no call for this, so it is the system's own: renameat2 on Linux, and renameatx_np on macOS. */
 function exchangeAtOnce(a: string, b: string): boolean {

@@ -39,7 +39,7 @@ class FoldCache {
 
   /** Frees what no call has asked for since the last time. */
   forgetUnused(): void {
-    release([...this.held].flatMap(([task, { arrays }]) => (this.used.has(task) ? [] : { header: {}, arrays })));
+    release([...this.held].flatMap(([task, { arrays }]) => (this.used.has(task) ? [] : Object.values(arrays))));
     [this.held, this.used] = [this.used, new Map()];
   }
 }

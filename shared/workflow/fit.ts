@@ -81,6 +81,6 @@ export async function fit(store: Store, job: Job, task: Task): Promise<boolean> 
   ];
   if (hasDetails(job)) await writeArrays(store, detailsKey(task.result), large);
   await writeArrays(store, resultKey(task.result), small);
-  release([small, large, ...chunks]);
+  release([small, large, ...chunks].flatMap(({ arrays }) => Object.values(arrays)));
   return true;
 }

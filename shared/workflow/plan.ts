@@ -1,5 +1,5 @@
 import { mapConcurrently } from "../concurrency.ts";
-import { contentName, writeArrays } from "../encoding/stored-arrays.ts";
+import { contentName, release, writeArrays } from "../encoding/stored-arrays.ts";
 import { InputError, StorageError } from "../errors.ts";
 import { OUTPUT_VERSION } from "../generated/versions.ts";
 import type { Inputs } from "../input/inputs.ts";
@@ -98,7 +98,7 @@ async function draft(
   store: Store,
   job: Job,
   options: PlanOptions,
-): Promise<{ plan: Plan; names: string[]; cut(index: number): Chunk }> {
+): Promise<{ plan: Plan; panel: Panel; names: string[]; cut(index: number): Chunk }> {
   const startedAt = new Date().toISOString();
   await checkWritable(store, job);
   const seen = [...(await store.list(RUNS)), ...(await store.list(PLANS))];
@@ -163,7 +163,8 @@ async function draft(
   const pending = repeats ? [] : tasks.filter(isPending).map(({ index }) => index);
   const computed = [...new Set([...(earlier?.computed ?? []), ...pending])].filter((index) => index < tasks.length);
   const run = { runId, startedAt: earlier?.startedAt ?? startedAt, digest, repeats };
-  return { plan: { ...run, ...facts, account, folds, driftFolds, tasks, pending, computed, estimates }, names, cut };
+  const plan = { ...run, ...facts, account, folds, driftFolds, tasks, pending, computed, estimates };
+  return { plan, panel, names, cut };
 }
 
 async function keysIn(store: Store, folder: string): Promise<Set<string>> {
@@ -177,7 +178,7 @@ export async function preview(store: Store, job: Job, options: PlanOptions = {})
 
 /** Reads and checks the inputs, decides the tasks, and stores the plan and the chunks that the pending tasks read. */
 export async function plan(store: Store, job: Job, options: PlanOptions = {}): Promise<Plan> {
-  const { plan, names, cut } = await draft(store, job, options);
+  const { plan, panel, names, cut } = await draft(store, job, options);
   // The plan goes first: from then on `prune` spares every piece that it names.
   await writeJson(store, planKey(plan.runId), plan);
   const stored = await keysIn(store, CHUNKS);
@@ -185,5 +186,6 @@ export async function plan(store: Store, job: Job, options: PlanOptions = {}): P
   await mapConcurrently(names, 8, async (name, index) => {
     if (needed.has(name) && !stored.has(chunkKey(name))) await writeArrays(store, chunkKey(name), cut(index));
   });
+  if (!options.inputs) release(panel.series.map(({ values }) => values));
   return plan;
 }

@@ -22,6 +22,9 @@ export function selectedColumns({ keys, values }: Selection): number[] {
   return [...keys.map(({ column }) => column), ...values].sort((a, b) => a - b);
 }
 
+/** Columns share buffers of so many values. The system takes back a freed buffer this large, and keeps small ones. */
+const ROOM = 5 * 2 ** 20;
+
 /** Builds a batch of a typed format one column at a time, so that a mostly empty column is soon let go. */
 export async function typedBatch(
   selection: Selection,
@@ -32,6 +35,7 @@ export async function typedBatch(
   const { keys, values, numbers } = selection;
   const batch: Batch = { length, keys: [], values: [] };
   const slots = new Map(values.map((column, slot) => [column, slot]));
+  let room = new Float64Array(0);
   for (const column of selectedColumns(selection)) {
     const { kind, zone } = columns[column];
     const slot = slots.get(column);
@@ -44,9 +48,12 @@ export async function typedBatch(
       await decode(column, { output: batch.keys[key], convert });
     } else {
       const convert = (cell: Cell) => (typeof cell === "string" ? numbers.read(cell, column) : Number(cell ?? NaN));
-      const output = selection.allocate?.(length) ?? new Float64Array(uncleared(8 * length).buffer);
+      if (room.length < length && !selection.allocate)
+        room = new Float64Array(uncleared(8 * Math.max(length, Math.min(ROOM, length * values.length))).buffer);
+      const output = selection.allocate?.(length) ?? room.subarray(0, length);
       await decode(column, { output, convert });
       batch.values[slot] = trimmed(output);
+      if (batch.values[slot].values.buffer === room.buffer) room = room.subarray(length);
     }
   }
   return batch;
