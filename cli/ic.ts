@@ -49,7 +49,17 @@ export function addIc(program: Command): void {
     )
     .argument("[returns]", "A panel; not needed if the predictions have a forward_return column")
     .option("--out <folder>", "Where results go: a folder or s3://bucket/prefix (default: factorfold-ic)");
-  addFlags(command, ["horizons", "values", "dateColumn", "assetColumn", "valueColumn", "dateFormat", "minRowCoverage"])
+  addFlags(command, [
+    "horizons",
+    "costBps",
+    "tradeLag",
+    "values",
+    "dateColumn",
+    "assetColumn",
+    "valueColumn",
+    "dateFormat",
+    "minRowCoverage",
+  ])
     .option("--json", "Print the result as JSON")
     .addHelpText("after", "\nExample:\n  factorfold ic forecasts.csv prices.parquet --values prices --horizons 1,21")
     .action(async (predictions: string, returns: string | undefined, flags: { json?: boolean }) => {

@@ -11,7 +11,8 @@ const HEADINGS: Partial<Record<OptionName, string>> = {
   caps: "Size:",
   proximate: "Reading the factors:",
   characteristics: "IPCA and the autoencoder:",
-  horizons: "Output:",
+  signals: "Signals and the backtest:",
+  driftLag: "Output:",
   workers: "Execution:",
 };
 

@@ -1,7 +1,7 @@
 import type { Vector } from "../linalg/arena.ts";
 import type { Dense } from "../linalg/dense.ts";
 import { sum } from "../linalg/elements.ts";
-import { whitener } from "../linalg/small.ts";
+import { solveWith, whitener } from "../linalg/small.ts";
 import { addScaled, dot, multiply, scale } from "../linalg/vector.ts";
 
 /** A set of factors over a window, as sums of products about the means. */
@@ -62,7 +62,7 @@ export class PricingModel {
   }
 
   private solve(x: Vector): Vector {
-    return this.root.combine(this.root.project(x));
+    return solveWith(this.root, x);
   }
 }
 

@@ -3,7 +3,8 @@ import { Ordering, type Ranks } from "../linalg/ordering.ts";
 import { dot } from "../linalg/vector.ts";
 import type { Signal } from "../models/model.ts";
 
-const MIN_PAIRS = 10;
+/** With fewer assets, a signal has no IC and is not traded. */
+export const MIN_PAIRS = 10;
 
 /** Relative to a signal's scale: values this close are tied, and a signal with this little range is constant. */
 const TIE = 1e-10;

@@ -26,6 +26,7 @@ import {
 } from "./layout/read-source.ts";
 import { Records } from "./layout/records.ts";
 import { refuseLaterReturns, refusePeriodEndDates } from "./side-files/characteristic-checks.ts";
+import { asSignals } from "./side-files/latest-values.ts";
 import { isRiskFree, keepColumns, lineUp, subtractRiskFree, toCaps, toReference } from "./side-files/line-up.ts";
 import type { Characteristics } from "./side-files/lined-up.ts";
 import { readLabels } from "./side-files/read-labels.ts";
@@ -118,6 +119,10 @@ async function complete(raw: RawPanels, options: TableOptions, panelLog: InputLo
   if (options.characteristics) {
     const lag = options.characteristicsLag;
     inputs.characteristics = await readCharacteristics(request("fields"), panel, lag, open("characteristics"));
+  }
+  if (options.signals) {
+    const lag = options.signalsLag ?? (options.characteristics ? undefined : options.characteristicsLag);
+    inputs.signals = asSignals(await readCharacteristics(request("fields"), panel, lag, open("signals")));
   }
   if (options.groups) inputs.groups = await readLabels(panel.assets, true, options.assetColumn, open("groups"));
   if (options.breakpointAssets) {

@@ -1,5 +1,6 @@
 import { InputError } from "../errors.ts";
 import type { Job } from "../job/schema.ts";
+import { allocate } from "../linalg/arena.ts";
 import type { Account } from "../panel/account.ts";
 import { isDaily, isMonthly, monthOf, rowNameOf, spacingOf } from "../panel/calendar.ts";
 import { InputLog, quoted } from "../panel/input-log.ts";
@@ -17,6 +18,7 @@ import {
   SAMPLE_DATES,
   spreadSample,
 } from "./side-files/later-returns.ts";
+import type { Signals } from "./side-files/lined-up.ts";
 
 const FORWARD = /^forward[_ ]?return$/i;
 
@@ -210,20 +212,34 @@ function withoutLaterReturns(matched: Matched): Matched {
   return { ...matched, signals: new Map([...signals].filter((_, at) => !spans[at])) };
 }
 
+/** The prediction that stands on each row, or -1. One stands until the next, but for less than twice the gap before it. */
+function standing(dates: Matched["dates"], rows: number): Int32Array {
+  const ofRow = new Int32Array(rows).fill(-1);
+  dates.forEach(([own, row], at) => {
+    const gap = at > 0 ? row - dates[at - 1][1] : Infinity;
+    ofRow.fill(own, row, Math.min(dates[at + 1]?.[1] ?? rows, row + Math.max(1, 2 * gap - 1)));
+  });
+  return ofRow;
+}
+
 /** A user's predictions and the returns that follow them, as the inputs of a job. */
 export async function loadPredictions(
   predictions: string,
   job: Job,
   hasReturns: boolean,
-): Promise<{ inputs: Inputs; signals: string[]; isAligned: boolean }> {
+): Promise<{ inputs: Inputs; isAligned: boolean }> {
   const { signals, returns, series, dates, scope, account, aligned } = withoutLaterReturns(
     match(await readPair(predictions, job, hasReturns)),
   );
   const [{ assets }] = signals.values();
-  const ofRow = new Int32Array(returns.times.length).fill(-1);
-  for (const [own, row] of dates) ofRow[row] = own;
-  for (let row = 1; row < ofRow.length; row++) ofRow[row] = Math.max(ofRow[row], ofRow[row - 1]);
-  const given = { ofRow, series: Array.from(signals.values(), (panel) => panel.series) };
-  const inputs = { panel: { ...returns, assets, series }, signals: given, scope, account };
-  return { inputs, signals: [...signals.keys()], isAligned: aligned };
+  const panels = [...signals.values()];
+  const read: Signals["read"] = (snapshots, wanted) => {
+    const values = allocate(snapshots.length * panels.length * wanted.length);
+    let at = 0;
+    for (const snapshot of snapshots)
+      for (const own of panels) for (const asset of wanted) values[at++] = valueAt(own.series[asset], snapshot);
+    return values;
+  };
+  const given = { names: [...signals.keys()], ofRow: standing(dates, returns.times.length), read };
+  return { inputs: { panel: { ...returns, assets, series }, signals: given, scope, account }, isAligned: aligned };
 }

@@ -91,7 +91,16 @@ export const jobSchema = z.strictObject({
   seeds: whole(1, 100).default(10).describe("Networks trained in each fold"),
   hidden: list(whole(1, 512), 4, "32,16").default([32]).describe("The widths of the network's hidden layers"),
 
-  horizons: list(whole(1, 2520), 12, "1,5,21").default([1, 5, 21]).describe("Forward-return horizons, in rows"),
+  signals: location.optional().describe("Your own signals, a column each, to test as they are and net of the factors"),
+  signalsLag: whole(0, 3660)
+    .optional()
+    .describe("Calendar days until a signal is known (default: 0; needed for quarterly ones)"),
+  costBps: between(0, 10_000).default(5).describe("The cost of trading, in basis points of the amount traded"),
+  tradeLag: whole(0, 2520).default(1).describe("Rows from a signal to the close at which it is traded"),
+  horizons: list(whole(1, 2520), 12, "1,5,21")
+    .default([1, 5, 21])
+    .describe("Rows of each forward return, and between a strategy's trades"),
+
   driftLag: whole(1, 2520).default(63).describe("Rows back to the fold that stability is measured against"),
   tables: list(text("a table's name"), 100, "factors,ic")
     .optional()
@@ -117,11 +126,12 @@ export type OptionName = keyof JobInput;
 /** A checked job with every default filled in. */
 export type Job = z.output<typeof jobSchema> &
   Required<Pick<z.output<typeof jobSchema>, "step" | "noise" | "weighting" | "tables" | "report">> & {
+    /** The columns of the file of signals. The plan sets them. */
+    signalColumns?: string[];
     /** Set by `factorfold ic`, which fits no model and tests the signals of a file. */
     given?: {
       /** The file, and the options as the user gave them. */
       options: { predictions: string; horizons: number[] };
-      signals: string[];
       /** Whether the panel holds forward returns already. */
       isAligned: boolean;
     };
@@ -141,4 +151,5 @@ export const INPUT_OPTIONS = [
   "groups",
   "reference",
   "characteristics",
+  "signals",
 ] as const satisfies OptionName[];

@@ -20,6 +20,9 @@ export function singularValues(matrix: Dense): number[] {
   return Array.from(decompose(matrix).sort().reverse().subarray(0, matrix.columns));
 }
 
+/** The shortest x that best solves G x = b, given the `whitener` of G. */
+export const solveWith = (root: Dense, b: Vector): Vector => root.combine(root.project(b));
+
 /**
  * For the Gram matrix G of some vectors, a matrix T with one row for each independent direction, such that T combines
  * them into orthonormal ones. T'T is the pseudo-inverse of G.

@@ -22,7 +22,7 @@ export function scorePredictions(
   return withLocalExecutor(undefined, run.signal, async (executor) => {
     const tables = ["ic", "ic_summary", "quantiles", "report"];
     const read = parseJob({ out: "factorfold-ic", ...options, panel: options.panel ?? predictions, tables });
-    const { inputs, signals, isAligned } = await loadPredictions(predictions, read, options.panel !== undefined);
+    const { inputs, isAligned } = await loadPredictions(predictions, read, options.panel !== undefined);
     const horizons = isAligned ? (options.horizons ?? [1]) : read.horizons;
     if (isAligned && horizons.length > 1) {
       throw new InputError(
@@ -30,11 +30,12 @@ export function scorePredictions(
       );
     }
     const given = {
-      signals,
       isAligned,
       options: { predictions, ...options, out: read.out, values: read.values, horizons },
     };
-    const job: Job = { ...read, factors: 0, horizons, given };
+    // Forward returns may overlap, and do not say what a position earns row by row.
+    const traded = isAligned ? [] : ["backtest", "backtest_summary", "positions"];
+    const job: Job = { ...read, factors: 0, horizons, given, tables: [...read.tables, ...traded] };
     const { out, manifest } = await runRounds(await openStore(job.out), job, executor, run, inputs);
     return { out, manifest: manifest as unknown as PredictionsManifest };
   });

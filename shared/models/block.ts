@@ -1,4 +1,5 @@
 import type { Indexes, Vector } from "../linalg/arena.ts";
+import type { Dense } from "../linalg/dense.ts";
 
 /** Gives the places of a block's assets in the order of each field, as `placesInRows` does: `fields × assets`. */
 export type Snapshot = () => Indexes;
@@ -19,8 +20,8 @@ export interface Block {
   /** As known at the close of each row; NaN where none is. */
   caps?: Vector[];
   characteristics?: BlockCharacteristics;
-  /** Given signals, each by asset, as known at the close of each row. */
-  signals?: (() => Vector[])[];
+  /** The user's own, signals by assets, as known at the close of a row on which the task predicts. */
+  signals?(row: number): Dense;
   /** `rows × reference factors`. */
   reference?: Float64Array;
   /** 1 for each asset that sets the size floor. */

@@ -6,16 +6,17 @@ export const givenSignals: Model = {
   fixedLoadings: false,
   defaultStep: () => 1,
   defaultNoise: "none",
-  signalNames: (job) => job.given?.signals ?? [],
+  signalNames: () => [],
+  tangencyNames: [],
   lookback: () => 1,
-  cost: (job, { assets }) => ({ seconds: 2e-7 * assets * (job.given?.signals.length ?? 0), bytes: 0 }),
-  start: (block) => () => ({
+  cost: (job, { assets }) => ({ seconds: 2e-7 * assets * (job.signalColumns?.length ?? 0), bytes: 0 }),
+  start: () => () => ({
     kept: [],
     variance: [],
     varianceShare: [],
     noiseBound: NaN,
     converged: true,
-    // They are exact, so only equal values are tied.
-    signals: (row) => block.signals?.[row]().map((values) => ({ values, scale: 0 })) ?? [],
+    signals: () => [],
+    tangencies: () => [],
   }),
 };

@@ -1,5 +1,6 @@
 import type { Job, OptionName } from "../job/schema.ts";
 import type { Vector } from "../linalg/arena.ts";
+import type { Dense } from "../linalg/dense.ts";
 import type { Block } from "./block.ts";
 import type { Universe } from "./universe.ts";
 
@@ -29,6 +30,14 @@ export interface Explanation {
   predicted: Vector;
 }
 
+/** What a fold's factors span on one row. */
+export interface Exposures {
+  /** Factors by assets, for returns times `multiplier`. */
+  exposures: Dense;
+  /** Default: 1 for every asset. */
+  multiplier?: Vector;
+}
+
 /** A model fitted on one fold. Rows are those of the block, and a call may use no row after the one that it is given. */
 export interface Fit {
   /** The components that passed the mask, ascending and counted from 0. */
@@ -48,6 +57,10 @@ export interface Fit {
   explain?(row: number): Explanation;
   /** In the order of the model's `signalNames`, for the returns after `row`; undefined where there is none. */
   signals(row: number): (Signal | undefined)[];
+  /** As known at the close of the row. */
+  exposuresAt?(row: number): Exposures;
+  /** In the order of the model's `tangencyNames`: weights to hold after `row`, at any scale. Empty if nothing is kept. */
+  tangencies(row: number): Vector[];
 }
 
 /** Fits the fold that ends at a row of the block. It is called for ascending rows, in one arena scope each. */
@@ -75,6 +88,7 @@ export interface Model {
   defaultStep(window: number): number;
   defaultNoise: Job["noise"];
   signalNames(job: Job): string[];
+  tangencyNames: string[];
   /** How many rows up to its last a fold reads. */
   lookback(job: Job, window: number): number;
   /**

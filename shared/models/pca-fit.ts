@@ -3,7 +3,7 @@ import { Dense } from "../linalg/dense.ts";
 import { average, placeOfLargest, positivePart, reciprocal, sum, zeroGaps } from "../linalg/elements.ts";
 import { addScaled, multiply, norm, scale } from "../linalg/vector.ts";
 import type { Decomposition } from "./decomposition.ts";
-import type { Explanation, Fit, Scores, Signal } from "./model.ts";
+import type { Explanation, Exposures, Fit, Scores, Signal } from "./model.ts";
 import { Portfolios } from "./portfolios.ts";
 import { type Proximate, proximateFactors } from "./proximate.ts";
 import { along, fitCrossSection, leverageOf } from "./regression.ts";
@@ -103,6 +103,16 @@ export class PcaFit implements Fit {
     signals[job.factors + 2] = { values: addScaled(this.common(reversal), -1, short), scale: this.sizeOf(reversal) };
     return signals;
   }
+
+  exposuresAt(): Exposures {
+    return { exposures: this.factors.loadings, multiplier: this.parts.multiplier };
+  }
+
+  readonly tangencies = lazy(() =>
+    this.kept.length > 0
+      ? [this.factors, this.proximate().portfolios].map((set) => set.tangency(this.parts.drift))
+      : [],
+  );
 
   /** The variance of each asset's returns over the window that the kept components leave unexplained. */
   residualVariances(): Vector {

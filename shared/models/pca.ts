@@ -109,6 +109,7 @@ export const pca: Model = {
   defaultStep: () => 1,
   defaultNoise: "mp-robust",
   signalNames,
+  tangencyNames: ["tangency", "tangency_proximate"],
   lookback: (_, window) => Math.max(window, MOMENTUM_ROWS),
   cost(job, { window, stride, assets }) {
     const work = foldWork({ ...job, foldsPerTask: undefined }, { window, stride }, assets);

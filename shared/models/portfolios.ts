@@ -1,6 +1,7 @@
 import { lazy, type Vector } from "../linalg/arena.ts";
 import { Dense } from "../linalg/dense.ts";
 import { absolute, presence, reciprocal, sum } from "../linalg/elements.ts";
+import { solveWith, whitener } from "../linalg/small.ts";
 import { multiply } from "../linalg/vector.ts";
 
 /** From a portfolio's absolute weights, and 1 for each asset with a value. It is exactly 1 if all have one. */
@@ -31,6 +32,12 @@ export class Portfolios {
     return Array.from(this.gross, (_, k) =>
       seen ? coverageOf(multiply(absolute(this.loadings.row(k)), this.multiplier), seen) : 1,
     );
+  }
+
+  /** The assets' weights in the mix with the best Sharpe ratio over the window. `drift` is mean returns times multipliers. */
+  tangency(drift: Vector): Vector {
+    const mix = solveWith(whitener(this.gram()), this.loadings.project(drift));
+    return multiply(this.loadings.combine(mix), this.multiplier);
   }
 
   /** From returns times multipliers. */

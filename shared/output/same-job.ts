@@ -1,7 +1,7 @@
 // Runs are of one job if they have the same options that change results, on mostly the same assets.
 
 import { hash } from "node:crypto";
-import { INPUT_OPTIONS } from "../job/schema.ts";
+import { INPUT_OPTIONS, jobSchema } from "../job/schema.ts";
 import type { Manifest } from "./manifest.ts";
 
 /** Options that change where, how fast or how far a job runs, or which of its results are written. */
@@ -22,10 +22,12 @@ function overlapOf(a: string, b: string): number {
   return sample.filter((value) => one.has(value) && other.has(value)).length / sample.length;
 }
 
-/** A file's name may change every night, so only whether it is given counts. */
+/** A file's name may change every night, so only whether it is given counts. An option that a run lacks has its default. */
 function signatureOf({ job }: Manifest): string {
   const isFile = (option: string): boolean => option === "predictions" || INPUT_OPTIONS.some((name) => name === option);
-  const options = Object.entries(job).filter(([option, value]) => !INCIDENTAL.includes(option) && value !== undefined);
+  const options = Object.entries({ ...jobSchema.parse({ panel: "any" }, { jitless: true }), ...job }).filter(
+    ([option, value]) => !INCIDENTAL.includes(option) && value !== undefined,
+  );
   return JSON.stringify(options.map(([option, value]) => [option, isFile(option) || value]).sort());
 }
 

@@ -19,4 +19,6 @@ export interface InputOptions {
   characteristics?: string;
   /** Calendar days between a characteristic's date and the day on which it is known. */
   characteristicsLag?: number;
+  signals?: string;
+  signalsLag?: number;
 }

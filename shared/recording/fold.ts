@@ -1,14 +1,16 @@
 import { forwardReturns } from "../evaluate/forward-returns.ts";
 import { quintilesOf } from "../evaluate/quintiles.ts";
-import { rankCorrelation, SortedSignal } from "../evaluate/rank-correlation.ts";
+import { MIN_PAIRS, rankCorrelation, SortedSignal } from "../evaluate/rank-correlation.ts";
 import type { Job } from "../job/schema.ts";
 import type { Indexes } from "../linalg/arena.ts";
 import { lazy, type Vector, vectorOf } from "../linalg/arena.ts";
 import { presence, sum } from "../linalg/elements.ts";
 import { Ordering, type Ranks } from "../linalg/ordering.ts";
-import { addScaled } from "../linalg/vector.ts";
+import { addScaled, multiply } from "../linalg/vector.ts";
 import type { Block } from "../models/block.ts";
+import { modelOf } from "../models/index.ts";
 import type { Explanation, Fit, Signal } from "../models/model.ts";
+import { ownSignals } from "../models/own-signals.ts";
 import { PcaFit } from "../models/pca-fit.ts";
 import { returnsAt, type Universe } from "../models/universe.ts";
 
@@ -85,7 +87,13 @@ export class SignalDate {
     this.fold = fold;
     this.row = row;
     const { assets } = fold.universe;
-    this.signals = lazy(() => fold.fit?.signals(row) ?? []);
+    this.signals = lazy(() => {
+      const { fit } = fold;
+      if (!fit || !block.signals) return fit?.signals(row) ?? [];
+      const built = fit.signals(row);
+      built.length = modelOf(job).signalNames(job).length;
+      return [...built, ...ownSignals(block.signals(row), assets, fit.exposuresAt?.(row))];
+    });
     this.traded = lazy(() => subsetOf(returnsAt(block, assets, row)));
     this.forward = lazy(() =>
       (job.given?.isAligned ? [this.traded().values] : forwardReturns(block, assets, row, job.horizons)).map(
@@ -113,6 +121,20 @@ export class SignalDate {
       ranks,
       ranks.count === traded.count ? traded.values : addScaled(vectorOf(traded.values), 0, signal.values),
     );
+  }
+
+  /**
+   * What a strategy would hold, at any scale, of the assets that have a value on this row. `signals` is how many of
+   * the strategies trade a signal. Undefined if it would hold nothing.
+   */
+  weights(strategy: number, signals: number): Vector | undefined {
+    const [signal, traded] = [this.signals()[strategy], this.traded()];
+    if (strategy >= signals) {
+      const tangency = this.fold.fit?.tangencies(this.row)[strategy - signals];
+      return tangency && multiply(tangency, presence(traded.values));
+    }
+    const ranks = signal && this.ranks(signal, strategy, traded);
+    return ranks && ranks.count >= MIN_PAIRS ? ranks.centred : undefined;
   }
 
   /** Among `traded` or a horizon of `forward`. These are nested, so their sizes tell them apart. */

@@ -7,12 +7,16 @@ export interface TaskContext {
   block: Block;
   job: Job;
   window: number;
+  /** The row of the run's first fold. It may be before the block. */
+  origin: number;
 }
 
 /** For each fold: `fold`, then `date` for each row from its `as_of` on and `row` for the row after that one. */
 export interface RecorderHooks {
   fold?(fold: Fold): void;
   date?(date: SignalDate): void;
+  /** As `date`, but also on the later rows on which a prediction given to `ic` still stands. */
+  trade?(date: SignalDate): void;
   row?(row: ScoredRow): void;
   /** What it writes here belongs to the task, not to a fold. */
   finish?(): void;
@@ -22,8 +26,8 @@ export interface RecorderHooks {
 export interface Recorder<Field extends string = string> extends NamedFields<Field> {
   /** Whether it writes for each asset of each fold. Such arrays are the task's details, which the reducer never opens. */
   isPerAsset?: boolean;
-  /** Whether it reads rows as far ahead as the longest horizon. */
-  readsForward?: boolean;
+  /** How many rows after a date it reads, if more than one. */
+  rowsAhead?(job: Job): number;
   start(out: Record<Field, GrowingArray>, task: TaskContext): RecorderHooks;
 }
 

@@ -29,6 +29,10 @@ export class GrowingArray {
     this.buffer = larger;
   }
 
+  at(index: number): number {
+    return this.buffer[index];
+  }
+
   values(): Float64Array {
     return this.buffer.subarray(0, this.length);
   }

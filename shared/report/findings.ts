@@ -1,6 +1,8 @@
+import { neutralName } from "../models/strategies.ts";
 import type { RowName } from "../panel/calendar.ts";
-import { counted, percent } from "../text.ts";
-import { SIGNIFICANCE, type SignalTest, type Summary } from "./summary.ts";
+import { quoted } from "../panel/input-log.ts";
+import { counted, grouped, percent } from "../text.ts";
+import { type BacktestSummary, SIGNIFICANCE, type SignalTest, type Summary } from "./summary.ts";
 
 export const pValue = (p: number): string => (p < 0.001 ? "<0.001" : p.toFixed(3));
 
@@ -37,12 +39,49 @@ export function predictionFinding(tests: SignalTest[], rowName: RowName): string
   return `Of ${tried}, ${significant} ${significant === 1 ? "is" : "are"} significant ${level}, allowing for their number. The strongest is ${describe(tests[0])}${direction}.`;
 }
 
+/** Whether anything pays after costs, allowing for how many things were tried. */
+export function backtestFinding({ costBps, strategies }: BacktestSummary, rowName: RowName): string {
+  if (strategies.length === 0)
+    return "No strategy could be tested: that takes three dates after a trade in at least ten assets.";
+  const [{ strategy, horizon, sharpeNet, adjustedP, breakEvenBps }] = strategies;
+  const paying = strategies.filter((one) => one.adjustedP < SIGNIFICANCE).length;
+  const tried = strategies.length === 1 ? "1 strategy" : `${grouped(strategies.length)} strategies`;
+  const verdict =
+    paying > 0 ? `${paying} of ${tried} ${paying === 1 ? "pays" : "pay"}` : `none of ${tried} is shown to pay`;
+  const pace = horizon === 1 ? rowName : counted(horizon, rowName);
+  const margin = breakEvenBps > 0 ? `breaks even at ${breakEvenBps.toFixed(1)} bp` : "loses even before costs";
+  return (
+    `After costs of ${costBps} bp, ${verdict} at the ${percent(SIGNIFICANCE)} level, allowing for their number; ` +
+    `the ${paying > 0 ? "strongest" : "closest"}, ${strategy} traded every ${pace}, has a net Sharpe ratio of ` +
+    `${sharpeNet.toFixed(2)} (adjusted p ${pValue(adjustedP)}) and ${margin}.`
+  );
+}
+
+/** What the tests say of a user's signal: whether it predicts as it is, and whether it does net of the factors. */
+export function noveltyOf(signal: string, tests: SignalTest[]): "new" | "known" | "none" {
+  const predicts = (name: string): boolean =>
+    tests.some((test) => test.signal === name && test.adjustedP < SIGNIFICANCE);
+  return predicts(neutralName(signal)) ? "new" : predicts(signal) ? "known" : "none";
+}
+
+function noveltyFinding(signals: string[], tests: SignalTest[]): string {
+  const { new: fresh, known, none } = Object.groupBy(signals, (signal) => noveltyOf(signal, tests));
+  const parts = [
+    fresh && `${quoted(...fresh)} ${fresh.length > 1 ? "predict" : "predicts"} even net of the factors`,
+    known &&
+      `${quoted(...known)} ${known.length > 1 ? "predict, but are" : "predicts, but is"} not shown to once the factors are taken out`,
+    none && `${none.length > 3 ? none.length : quoted(...none)} ${none.length > 1 ? "are" : "is"} not shown to predict`,
+  ];
+  return `Of your own signals, ${parts.filter(Boolean).join("; ")}.`;
+}
+
 /** What the run found, in plain sentences: a paragraph for each question that it can answer. */
 export function findings(summary: Summary): string[] {
-  const { folds, keptVarianceShare, rSquared, tests, proximate } = summary;
+  const { folds, keptVarianceShare, rSquared, tests, backtest, signals = [], proximate } = summary;
   const keptAny = summary.components.some(({ kept }) => kept > 0);
+  const hasSignals = keptAny || signals.length > 0;
   const variance = [
-    !keptAny && "No fold kept a component, so there are no factors, portfolios or signals.",
+    !keptAny && "No fold kept a component, so there are no factors, portfolios or signals from them.",
     keptAny &&
       keptVarianceShare !== null &&
       `The kept components hold ${percent(keptVarianceShare)} of the variance in their training windows.`,
@@ -53,7 +92,9 @@ export function findings(summary: Summary): string[] {
   const paragraphs = [
     boundsFinding(summary),
     variance.filter(Boolean).join(" "),
-    keptAny && tests && predictionFinding(tests, summary.panel.rowName),
+    hasSignals && tests && predictionFinding(tests, summary.panel.rowName),
+    signals.length > 0 && tests?.length && noveltyFinding(signals, tests),
+    hasSignals && backtest && backtestFinding(backtest, summary.panel.rowName),
     proximate &&
       `The proximate portfolios follow the factors with a mean generalized correlation of ${proximate.correlation.toFixed(2)} (${proximate.squared.toFixed(2)} squared).`,
     folds.unconverged > 0 &&

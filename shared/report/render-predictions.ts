@@ -4,11 +4,12 @@ import type { PanelSummary } from "../panel/panel-summary.ts";
 import { counted } from "../text.ts";
 import { fileName, renderPage } from "./draw/page.ts";
 import { estimatesOf } from "./estimates.ts";
-import { predictionFinding } from "./findings.ts";
+import { backtestFinding, predictionFinding } from "./findings.ts";
 import type { History } from "./history.ts";
 import { accountFigures } from "./sections/inputs.ts";
+import { pays } from "./sections/pays.ts";
 import { signalFigures } from "./sections/signals.ts";
-import type { SignalTest } from "./summary.ts";
+import type { BacktestSummary, SignalTest } from "./summary.ts";
 
 export interface PredictionsSummary {
   /** The dates and assets that have a prediction and are in the returns. */
@@ -17,6 +18,8 @@ export interface PredictionsSummary {
   /** Whether the forward returns were given, rather than made from a panel. */
   aligned: boolean;
   tests: SignalTest[];
+  /** Null if the forward returns were given. */
+  backtest: BacktestSummary | null;
 }
 
 export interface PredictionsReport extends Account {
@@ -32,6 +35,7 @@ export function predictionsScope({ panel: { rows, assets, first, last }, signals
 export function predictionsFindings({ job, summary }: PredictionsReport): string[] {
   return [
     predictionFinding(summary.tests, summary.panel.rowName),
+    ...(summary.backtest ? [backtestFinding(summary.backtest, summary.panel.rowName)] : []),
     summary.aligned
       ? `The forward_return column is taken as already aligned, and as spanning ${counted(job.horizons[0], summary.panel.rowName)} (--horizons).`
       : "Each prediction is set against the returns of the rows after its date, so it must have been known on that date.",
@@ -39,7 +43,11 @@ export function predictionsFindings({ job, summary }: PredictionsReport): string
 }
 
 /** The report of `factorfold ic`. */
-export function renderPredictions(report: PredictionsReport, tables: Record<string, Columns>, ic: History): string {
+export function renderPredictions(
+  report: PredictionsReport,
+  tables: Record<string, Columns>,
+  histories: Record<string, History>,
+): string {
   return renderPage({
     kind: "Signal report",
     title: fileName(report.job.predictions),
@@ -49,8 +57,14 @@ export function renderPredictions(report: PredictionsReport, tables: Record<stri
     sections: [
       {
         title: "Are they worth anything?",
-        figures: signalFigures(ic, tables.quantiles, estimatesOf(tables.ic_summary), report.summary.panel.rowName),
+        figures: signalFigures(
+          histories.ic,
+          tables.quantiles,
+          estimatesOf(tables.ic_summary),
+          report.summary.panel.rowName,
+        ),
       },
+      pays(report.summary.backtest, tables.backtest_summary, histories.backtest, report.summary.panel.rowName),
       { title: "What went in?", figures: accountFigures(report, report.job) },
     ],
     runId: report.runId,

@@ -10,6 +10,8 @@ import { findings } from "./findings.ts";
 import type { History } from "./history.ts";
 import { holdings } from "./sections/holdings.ts";
 import { inputs } from "./sections/inputs.ts";
+import { ownSignals } from "./sections/own-signals.ts";
+import { pays } from "./sections/pays.ts";
 import { real } from "./sections/real.ts";
 import type { Run } from "./sections/run.ts";
 import { stable } from "./sections/stable.ts";
@@ -55,7 +57,15 @@ export function renderReport({ runId, job, account, summary, tables, histories }
     findings: findings(summary),
     tiles: tilesOf(run),
     warnings: account.warnings,
-    sections: [real(run), worth(run), stable(run), holdings(run), inputs(run, account)],
+    sections: [
+      real(run),
+      ownSignals(summary),
+      worth(run),
+      pays(summary.backtest, tables.backtest_summary, histories.backtest, rowName),
+      stable(run),
+      holdings(run),
+      inputs(run, account),
+    ],
     runId,
   });
 }

@@ -1,7 +1,8 @@
-import { mode } from "d3-array";
+import { bisectLeft, mode } from "d3-array";
 
 // Series derived from the tables. Nothing here draws, and nothing that draws computes. NaN is a gap throughout.
 import { meanOf } from "../columns.ts";
+import { growthOf } from "../evaluate/performance.ts";
 
 /** The lowest and highest finite values; infinite if there are none. */
 export function extremes(arrays: ArrayLike<number>[]): [low: number, high: number] {
@@ -45,6 +46,17 @@ export function monthlyMeans(times: Float64Array, values: Float64Array): Map<num
     while (times[end] < next) end++;
     const mean = meanOf(values.subarray(start, end));
     if (!Number.isNaN(mean)) years.set(year, (years.get(year) ?? new Array<number>(12).fill(NaN)).with(month, mean));
+  }
+  return years;
+}
+
+/** The compounded return of each calendar year. `times` ascend. */
+export function yearlyReturns(times: Float64Array, returns: Float64Array): Map<number, number> {
+  const years = new Map<number, number>();
+  for (let start = 0, end = 0; start < times.length; start = end) {
+    const year = new Date(times[start]).getUTCFullYear();
+    end = bisectLeft(times, Date.UTC(year + 1, 0));
+    years.set(year, (growthOf(returns.subarray(start, end)).at(-1) ?? 1) - 1);
   }
   return years;
 }

@@ -2,7 +2,7 @@ import { type Columns, Mean, rowsOf } from "../columns.ts";
 import type { Job } from "../job/schema.ts";
 import { formatTime } from "../panel/panel.ts";
 import type { PanelSummary } from "../panel/panel-summary.ts";
-import { type Summary, signalTests } from "./summary.ts";
+import { type Summary, signalTests, strategyTests } from "./summary.ts";
 
 type Numbers = Record<string, Float64Array>;
 
@@ -60,6 +60,7 @@ export class Summarizer {
   private readonly robust: Passes;
   private readonly proximate = { correlation: new Mean(), squared: new Mean() };
   tests: Summary["tests"] = null;
+  backtest: Summary["backtest"] = null;
   private rSquared: Summary["rSquared"] = null;
 
   /** By table: takes its next rows, which are whole folds or all of a summary. */
@@ -69,6 +70,9 @@ export class Summarizer {
     correlations: (columns) => this.addCorrelations(columns.comparison, columns as Numbers),
     ic_summary: (columns) => {
       this.tests = signalTests(columns);
+    },
+    backtest_summary: (columns) => {
+      this.backtest = { costBps: this.job.costBps, tradeLag: this.job.tradeLag, strategies: strategyTests(columns) };
     },
     r_squared: (columns) => {
       const [row] = rowsOf<{ total: number; predictive: number; total_left_out: number }>(columns);
@@ -104,6 +108,8 @@ export class Summarizer {
       passing: { bound: plain.median(fitted), robustBound: robust.median(fitted) },
       keptVarianceShare: orNull(this.keptShare.value),
       tests,
+      backtest: this.backtest,
+      signals: job.signalColumns ?? [],
       proximate: Number.isNaN(correlation) ? null : { correlation, squared },
       rSquared,
     };

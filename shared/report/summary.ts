@@ -11,6 +11,25 @@ export interface SignalTest {
   adjustedP: number;
 }
 
+/** One strategy at one horizon. `p` is two-sided. `adjustedP` is for a gain after costs, allowing for all that were tried. */
+export interface StrategyTest {
+  strategy: string;
+  horizon: number;
+  sharpeGross: number;
+  sharpeNet: number;
+  breakEvenBps: number;
+  t: number;
+  p: number;
+  adjustedP: number;
+}
+
+export interface BacktestSummary {
+  costBps: number;
+  tradeLag: number;
+  /** The surest gain first. */
+  strategies: StrategyTest[];
+}
+
 /** Shares are of the folds that have a fit. Null is what the method does not define or the job did not compute. */
 export interface ComponentSummary {
   component: number;
@@ -40,6 +59,9 @@ export interface Summary {
   keptVarianceShare: number | null;
   /** Most significant first. */
   tests: SignalTest[] | null;
+  backtest: BacktestSummary | null;
+  /** The columns of `--signals`. */
+  signals: string[];
   /** Means over all folds and ranks of the `proximate` comparison. */
   proximate: { correlation: number; squared: number } | null;
   /** In `totalLeftOut`, no asset helps to fit itself. */
@@ -48,14 +70,45 @@ export interface Summary {
 
 export const SIGNIFICANCE = 0.05;
 
-/** The rows of `ic_summary` that have a p-value. */
-export function signalTests(icSummary: Columns): SignalTest[] {
-  const rows = rowsOf<Omit<SignalTest, "adjustedP">>(icSummary).filter(({ p }) => p >= 0);
+/** Holm's method. Returns the tests that have a p-value, the most significant first. */
+function adjusted<Test>(tests: Test[], pOf: (test: Test) => number): (Test & { adjustedP: number })[] {
+  const sorted = tests.filter((test) => pOf(test) >= 0).sort((a, b) => pOf(a) - pOf(b));
   let adjustedP = 0;
-  return rows
-    .sort((a, b) => a.p - b.p)
-    .map(({ signal, horizon, mean, t, p }, rank) => {
-      adjustedP = Math.min(1, Math.max(adjustedP, (rows.length - rank) * p));
-      return { signal, horizon, mean, t, p, adjustedP };
-    });
+  return sorted.map((test, rank) => {
+    adjustedP = Math.min(1, Math.max(adjustedP, (sorted.length - rank) * pOf(test)));
+    return { ...test, adjustedP };
+  });
+}
+
+/** From the rows of `ic_summary`. */
+export function signalTests(icSummary: Columns): SignalTest[] {
+  const rows = rowsOf<Omit<SignalTest, "adjustedP">>(icSummary);
+  return adjusted(
+    rows.map(({ signal, horizon, mean, t, p }) => ({ signal, horizon, mean, t, p })),
+    ({ p }) => p,
+  );
+}
+
+/** A row of `backtest_summary`. */
+export type StrategyRow = { strategy: string } & Record<
+  | "horizon"
+  | "annual_return"
+  | "annual_volatility"
+  | "sharpe_gross"
+  | "sharpe_net"
+  | "t"
+  | "p"
+  | "annual_turnover"
+  | "break_even_bps"
+  | "max_drawdown",
+  number
+>;
+
+/** From the rows of `backtest_summary`. Only a gain counts: a strategy that surely loses is no finding. */
+export function strategyTests(backtestSummary: Columns): StrategyTest[] {
+  const tests = rowsOf<StrategyRow>(backtestSummary).map((row) => {
+    const { strategy, horizon, sharpe_gross: sharpeGross, sharpe_net: sharpeNet, t, p } = row;
+    return { strategy, horizon, sharpeGross, sharpeNet, breakEvenBps: row.break_even_bps, t, p };
+  });
+  return adjusted(tests, ({ t, p }) => (t > 0 ? p / 2 : 1 - p / 2));
 }

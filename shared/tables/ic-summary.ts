@@ -1,7 +1,8 @@
 import { columnsOf } from "../columns.ts";
+import { signalsOf } from "../models/strategies.ts";
 import { GrowingArray } from "../recording/recording.ts";
 import type { Table } from "../recording/table.ts";
-import { icRecorder, readIc, signalsOf } from "./ic.ts";
+import { icRecorder, readIc } from "./ic.ts";
 
 export const icSummary: Table = {
   name: "ic_summary",

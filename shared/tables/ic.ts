@@ -1,17 +1,14 @@
 import { columnsOf } from "../columns.ts";
-import type { Job } from "../job/schema.ts";
-import { modelOf } from "../models/index.ts";
+import { signalsOf } from "../models/strategies.ts";
 import type { FoldRecord } from "../recording/fold-record.ts";
 import { recorder } from "../recording/recorder.ts";
 import type { Table } from "../recording/table.ts";
-
-export const signalsOf = (job: Job): string[] => modelOf(job).signalNames(job);
 
 /** For each date, how many horizons have passed. `counts` and `ics` are by date, then signal, then those horizons. */
 export const icRecorder = recorder({
   name: "ic",
   fields: ["horizons", "counts", "ics"],
-  readsForward: true,
+  rowsAhead: ({ horizons }) => Math.max(...horizons),
   start(out, { job }) {
     const signals = signalsOf(job).length;
     return {

@@ -3,6 +3,8 @@ import { foldRecorder } from "../recording/common-recorders.ts";
 import { orientationRecorders } from "../recording/orientation.ts";
 import type { Recorder } from "../recording/recorder.ts";
 import type { Comparison, Table } from "../recording/table.ts";
+import { backtest } from "./backtest.ts";
+import { backtestSummary } from "./backtest-summary.ts";
 import { characteristicLoadings } from "./characteristic-loadings.ts";
 import { components } from "./components.ts";
 import { correlations } from "./correlations.ts";
@@ -14,6 +16,7 @@ import { groups } from "./groups.ts";
 import { ic } from "./ic.ts";
 import { icSummary } from "./ic-summary.ts";
 import { loadings } from "./loadings.ts";
+import { positions } from "./positions.ts";
 import { predictions } from "./predictions.ts";
 import { pricing } from "./pricing.ts";
 import { proximate } from "./proximate.ts";
@@ -40,6 +43,9 @@ export const TABLES: Table[] = [
   ic,
   icSummary,
   quantiles,
+  backtest,
+  backtestSummary,
+  positions,
   rSquared,
   seeds,
   pricing,

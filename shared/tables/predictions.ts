@@ -1,10 +1,10 @@
 import { columnsOf } from "../columns.ts";
 import { filled } from "../linalg/elements.ts";
+import { signalsOf } from "../models/strategies.ts";
 import { universeRecorder } from "../recording/common-recorders.ts";
 import { recorder } from "../recording/recorder.ts";
 import { partOf } from "../recording/recording.ts";
 import type { Table } from "../recording/table.ts";
-import { signalsOf } from "./ic.ts";
 
 /** Dates by signals by assets. */
 const signalsRecorder = recorder({

@@ -2,10 +2,11 @@ import { columnsOf } from "../columns.ts";
 import { QuintileSums, UNRANKED } from "../evaluate/quintiles.ts";
 import { allocateIndexes, indexesOf, scoped } from "../linalg/arena.ts";
 import { spreadIndexes } from "../linalg/elements.ts";
+import { signalsOf } from "../models/strategies.ts";
 import { recorder } from "../recording/recorder.ts";
 import { partOf } from "../recording/recording.ts";
 import type { Table } from "../recording/table.ts";
-import { signalsOf } from "./ic.ts";
+import { icRecorder } from "./ic.ts";
 
 /**
  * At the task's end, by signal: its sums, and its quintiles on the task's first and last dates, by column of the block.
@@ -14,7 +15,7 @@ import { signalsOf } from "./ic.ts";
 const quintilesRecorder = recorder({
   name: "quintiles",
   fields: ["sums", "first", "last"],
-  readsForward: true,
+  rowsAhead: icRecorder.rowsAhead,
   start(out, { block, job }) {
     const width = block.assets.length;
     const signals = signalsOf(job).map(() => ({

@@ -15,7 +15,7 @@ const sumsFor = ({ seeds, horizons }: Job) =>
 const seedsRecorder = recorder({
   name: "seeds",
   fields: ["errors", "ics"],
-  readsForward: true,
+  rowsAhead: ({ horizons }) => Math.max(...horizons),
   start(out, { job }) {
     const sums = sumsFor(job);
     let fits: AutoencoderFit[] = [];

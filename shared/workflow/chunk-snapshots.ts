@@ -1,13 +1,14 @@
 // A chunk holds the distinct snapshots of side values that its rows use, and which of them each row uses.
 
-import type { Caps, Characteristics, Signals } from "../input/side-files/lined-up.ts";
-import { allocate, allocateIndexes, type Indexes, scoped, vectorOf } from "../linalg/arena.ts";
+import { LatestValues } from "../input/side-files/latest-values.ts";
+import type { Caps, Characteristics } from "../input/side-files/lined-up.ts";
+import { allocateIndexes, type Indexes, scoped } from "../linalg/arena.ts";
 import { packIndexes } from "../linalg/codes.ts";
 import { Dense } from "../linalg/dense.ts";
-import { canonical, pick } from "../linalg/elements.ts";
+import { pick } from "../linalg/elements.ts";
 import { placesInRows } from "../linalg/ordering.ts";
 import { RECENT_ROWS } from "../models/universe.ts";
-import { hasValue, type Panel, valueAt } from "../panel/panel.ts";
+import { hasValue, type Panel } from "../panel/panel.ts";
 
 /** The snapshots that some rows use, and each row's position among them. */
 export function usedBy(ofRow: Int32Array): [used: Int32Array, positions: Float64Array] {
@@ -30,15 +31,6 @@ export function cutCaps({ series }: Caps, assets: number[], used: Int32Array): F
   return caps;
 }
 
-/** `snapshots × signals × assets`. */
-export function cutSignals({ series }: Signals, assets: number[], used: Int32Array): Float64Array {
-  const values = allocate(used.length * series.length * assets.length);
-  let at = 0;
-  for (const snapshot of used)
-    for (const own of series) for (const asset of assets) values[at++] = valueAt(own[asset], snapshot);
-  return canonical(values, values).slice();
-}
-
 type Places = Uint16Array | Uint32Array;
 
 /**
@@ -46,11 +38,7 @@ type Places = Uint16Array | Uint32Array;
  * quarter of the space. This goes through the file's rows once for all chunks, if they are asked for in order.
  */
 export class CharacteristicSorter {
-  /** `fields × stride`: the last value of each asset of the file, and then a gap. */
-  private readonly latest: Float64Array;
-  private readonly stride: number;
-  /** How many rows of the file are in `latest`. */
-  private taken = 0;
+  private readonly latest: LatestValues;
   /** By first row, while they take less memory than the file's values. */
   private readonly kept = new Map<number, Places>();
   private keptBytes = 0;
@@ -60,8 +48,7 @@ export class CharacteristicSorter {
   constructor(source: Characteristics, panel: Panel) {
     this.source = source;
     this.panel = panel;
-    this.stride = source.records.assets.length + 1;
-    this.latest = new Float64Array(source.fields.length * this.stride).fill(NaN);
+    this.latest = new LatestValues(source);
   }
 
   /** `snapshots × fields × assets`, as `placesInRows` gives them. */
@@ -75,29 +62,18 @@ export class CharacteristicSorter {
   }
 
   private sort(assets: number[], used: Int32Array, start: number, end: number): Places {
-    const { fields, ofRow, records } = this.source;
-    if (ofRow[start] + 1 < this.taken) {
-      this.latest.fill(NaN);
-      this.taken = 0;
-    }
-    const latest = new Dense(fields.length, this.stride, vectorOf(this.latest));
+    const { fields, ofRow } = this.source;
     const values = new Dense(fields.length, assets.length);
     const [rows, size] = [fields.map((_, field) => values.row(field)), values.values.length];
     const places = new (assets.length <= 2 ** 15 ? Uint16Array : Uint32Array)(used.length * size);
     let to = start;
-    used.forEach((snapshot, s) => {
+    this.latest.each(used, (latest, s) => {
       const from = to;
-      while (to < end && ofRow[to] === snapshot) to++;
-      while (this.taken <= snapshot) records.update(this.taken++, latest);
-      scoped(() => {
-        const sources = this.sourcesOf(assets, from, to);
-        for (const [field, row] of rows.entries()) pick(latest.values, sources, field * this.stride, row);
-        packIndexes(placesInRows(values), places.subarray(s * size));
-      });
+      while (to < end && ofRow[to] === used[s]) to++;
+      const sources = this.sourcesOf(assets, from, to);
+      for (const [field, row] of rows.entries()) pick(latest.values, sources, field * latest.columns, row);
+      packIndexes(placesInRows(values), places.subarray(s * size));
     });
-    // No chunk uses the file's later rows, but `update` is what refuses an infinite value.
-    if (end === ofRow.length) while (this.taken < records.times.length) records.update(this.taken++, latest);
-    this.latest.set(latest.values);
     return places;
   }
 
@@ -107,7 +83,7 @@ export class CharacteristicSorter {
     for (let column = 0; column < assets.length; column++) {
       const asset = assets[column];
       const isRanked = positions[asset] >= 0 && hasValue(series[asset], from + 1 - RECENT_ROWS, to);
-      sources[column] = isRanked ? positions[asset] : this.stride - 1;
+      sources[column] = isRanked ? positions[asset] : this.latest.gap;
     }
     return sources;
   }

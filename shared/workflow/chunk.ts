@@ -1,11 +1,12 @@
 import type { StoredArrays } from "../encoding/stored-arrays.ts";
 import type { Inputs } from "../input/inputs.ts";
+import type { Signals } from "../input/side-files/lined-up.ts";
 import { scoped } from "../linalg/arena.ts";
 import { Dense } from "../linalg/dense.ts";
 import { canonical, filled } from "../linalg/elements.ts";
 import { RECENT_ROWS } from "../models/universe.ts";
-import { hasValue, type Series, within } from "../panel/panel.ts";
-import { CharacteristicSorter, cutCaps, cutSignals, usedBy } from "./chunk-snapshots.ts";
+import { hasValue, type Panel, type Series, within } from "../panel/panel.ts";
+import { CharacteristicSorter, cutCaps, usedBy } from "./chunk-snapshots.ts";
 
 /** Consecutive rows of the inputs. It names its own assets, so it does not change when another lists or leaves. */
 export type Chunk = StoredArrays<{ assets: string[]; breakpoints?: string[]; characteristics?: string[] }>;
@@ -22,13 +23,25 @@ function cutReturns(series: Series[], start: number, end: number): Float64Array 
   return canonical(byAsset.transpose().values, byAsset.values).slice();
 }
 
+/** An asset stays in the universe for a few rows after its last value, and needs its side values on them. */
+function assetsIn({ series }: Panel, start: number, end: number): number[] {
+  return [...series.keys()].filter((asset) => hasValue(series[asset], start - RECENT_ROWS, end));
+}
+
+/** A user's signals on the rows that one task predicts on. They are a chunk apart, since no window reads them. */
+export function cutSignals(signals: Signals, panel: Panel, start: number, end: number): Chunk {
+  const alive = assetsIn(panel, start, end);
+  const [used, signalsOfRow] = usedBy(signals.ofRow.subarray(start, end));
+  const values = scoped(() => {
+    const read = signals.read(used, alive);
+    return canonical(read, read).slice();
+  });
+  return { header: { assets: alive.map((asset) => panel.assets[asset]) }, arrays: { signals: values, signalsOfRow } };
+}
+
 function cutChunk(inputs: Inputs, start: number, end: number, sorter?: CharacteristicSorter): Chunk {
-  const { panel, reference, breakpointAssets, caps, characteristics, signals } = inputs;
-  // An asset stays in the universe for a few rows after its last value, and needs its cap on them.
-  const alive: number[] = [];
-  for (let asset = 0; asset < panel.series.length; asset++) {
-    if (hasValue(panel.series[asset], start - RECENT_ROWS, end)) alive.push(asset);
-  }
+  const { panel, reference, breakpointAssets, caps, characteristics } = inputs;
+  const alive = assetsIn(panel, start, end);
   const series = alive.map((asset) => panel.series[asset]);
   const returns = scoped(() => cutReturns(series, start, end));
   const assets = alive.map((asset) => panel.assets[asset]);
@@ -43,11 +56,6 @@ function cutChunk(inputs: Inputs, start: number, end: number, sorter?: Character
     const [used, positions] = usedBy(caps.ofRow.subarray(start, end));
     chunk.arrays.caps = cutCaps(caps, alive, used);
     chunk.arrays.capsOfRow = positions;
-  }
-  if (signals) {
-    const [used, positions] = usedBy(signals.ofRow.subarray(start, end));
-    chunk.arrays.signals = scoped(() => cutSignals(signals, alive, used));
-    chunk.arrays.signalsOfRow = positions;
   }
   if (characteristics && sorter) {
     const [used, positions] = usedBy(characteristics.ofRow.subarray(start, end));

@@ -19,14 +19,14 @@ import { joinChunks } from "./join-chunks.ts";
 import type { Task } from "./task.ts";
 
 /** The arrays of each recorder of the job. */
-function recordFolds(block: Block, job: Job, { pace, folds }: Task): { result: Arrays; details: Arrays } {
+function recordFolds(block: Block, job: Job, { pace, folds, origin }: Task): { result: Arrays; details: Arrays } {
   const tracker = new UniverseTracker(block, job, pace.window);
   const fitFold = modelOf(job).start(block, job, pace);
   const recorders = recordersOf(job).map((source) => {
     const recording = new Recording(source, folds.length);
-    return { source, recording, ...source.start(recording.out, { block, job, window: pace.window }) };
+    return { source, recording, ...source.start(recording.out, { block, job, window: pace.window, origin }) };
   });
-  const [predicts, scores] = [recorders.some(({ date }) => date), recorders.some(({ row }) => row)];
+  const [predicts, scores] = [recorders.some(({ date, trade }) => date || trade), recorders.some(({ row }) => row)];
 
   const recordFold = (rows: FoldRows, isLast: boolean): void => {
     const [, end, lastScored] = rows;
@@ -37,7 +37,8 @@ function recordFolds(block: Block, job: Job, { pace, folds }: Task): { result: A
     for (let row = end; row < Math.min(lastScored, block.times.length); row++) {
       scoped(() => {
         const date = predicts ? new SignalDate(block, job, fold, row) : undefined;
-        if (date) for (const hooks of recorders) hooks.date?.(date);
+        if (date && (row === end || !job.given)) for (const hooks of recorders) hooks.date?.(date);
+        if (date) for (const hooks of recorders) hooks.trade?.(date);
         const scored = scores && row + 1 < block.times.length ? new ScoredRow(block, fold, row + 1) : undefined;
         if (scored) for (const hooks of recorders) hooks.row?.(scored);
       });
@@ -72,7 +73,7 @@ export async function fit(store: Store, job: Job, task: Task): Promise<boolean> 
   const chunks = await mapConcurrently(task.chunks, 16, (name) => readArrays<Chunk>(store, chunkKey(name)));
   if (!chunks.every((chunk) => chunk !== undefined)) return false;
   const { assets, result, details } = scoped(() => {
-    const block = joinChunks(chunks);
+    const block = joinChunks(chunks, task.folds[0][1]);
     return { assets: block.assets, ...recordFolds(block, job, task) };
   });
   const [small, large] = [

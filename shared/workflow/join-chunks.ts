@@ -35,8 +35,21 @@ function bySnapshot<T>(chunks: Chunk[], side: string, read: (chunk: number, snap
 const rowOf = (values: Values, row: number, length: number): Values =>
   values.subarray(row * length, (row + 1) * length);
 
-/** Its returns are in the arena. */
-export function joinChunks(chunks: Chunk[]): Block {
+/** `firstDate` is the row of the block at which the chunk starts, and `index` has the column of each asset. */
+function signalsOf({ header, arrays }: Chunk, firstDate: number, index: Map<string, number>): Block["signals"] {
+  const { signals, signalsOfRow } = arrays;
+  const columns = indexesOf(header.assets.map((asset) => index.get(asset) ?? -1));
+  const size = signals.length / new Set(signalsOfRow).size;
+  const count = size / columns.length || 0;
+  return (row) => {
+    const values = rowOf(signals, signalsOfRow[row - firstDate], size);
+    return new Dense(count, index.size, widen(values, columns, index.size, allocate(count * index.size)));
+  };
+}
+
+/** Its returns are in the arena. `firstDate` is the row of the task's first fold. */
+export function joinChunks(all: Chunk[], firstDate: number): Block {
+  const chunks = all.filter(({ arrays }) => arrays.returns);
   const lists = chunks.map(({ header }) => header.assets);
   const assets = [
     ...new Set(lists.filter((list, c) => c === 0 || JSON.stringify(list) !== JSON.stringify(lists[c - 1])).flat()),
@@ -70,19 +83,8 @@ export function joinChunks(chunks: Chunk[]): Block {
       ),
     );
   }
-  if (chunks[0].arrays.signals) {
-    block.signals = bySnapshot(chunks, "signals", (c, snapshot) => () => {
-      const { signals, signalsOfRow } = chunks[c].arrays;
-      const values = rowOf(signals, snapshot, signals.length / (signalsOfRow[signalsOfRow.length - 1] + 1));
-      const count = values.length / columns[c].length;
-      const wide = new Dense(
-        count,
-        assets.length,
-        widen(values, columns[c], assets.length, allocate(count * assets.length)),
-      );
-      return Array.from({ length: count }, (_, signal) => wide.row(signal));
-    });
-  }
+  const signals = all.find(({ arrays }) => arrays.signals);
+  if (signals) block.signals = signalsOf(signals, firstDate, index);
   const fields = chunks[0].header.characteristics;
   if (fields) {
     const ofRow = bySnapshot(chunks, "characteristics", (c, snapshot) => () => {

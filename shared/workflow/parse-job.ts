@@ -10,6 +10,7 @@ const REQUIRES: Partial<Record<OptionName, OptionName>> = {
   sizeFloor: "caps",
   breakpointAssets: "sizeFloor",
   characteristicsLag: "characteristics",
+  signalsLag: "signals",
 };
 
 /** Both spellings, since the job may have come from flags or from JSON. */
@@ -26,6 +27,8 @@ export function isForMethod(option: string, method = "pca"): boolean {
 
 /** Why the option cannot be given in this job, if it cannot. */
 function objection(option: OptionName, job: Job): string | undefined {
+  // With only one of the two files, either lag can only mean that one.
+  if (option === "characteristicsLag" && job.signals && !job.characteristics && job.signalsLag === undefined) return;
   if (!isForMethod(option, job.method)) {
     return `has no meaning for --method ${job.method}. Leave it out, or use --method ${methodsUsing(option).join(" or ")}`;
   }
@@ -108,7 +111,7 @@ export function parseJob(input: unknown): Job {
 }
 
 /** The options that have a meaning in this job. Given as a job again, they are the same job. */
-export function optionsOf(job: Job): JobInput {
+export function optionsOf({ signalColumns: _, ...job }: Job): JobInput {
   const entries = Object.entries({ ...job, tables: job.report ? [...job.tables, "report"] : job.tables });
   const meaningful = entries.filter(([option, value]) => value !== undefined && !objection(option as OptionName, job));
   return Object.fromEntries(meaningful) as JobInput;

@@ -5,6 +5,7 @@ import { OUTPUT_VERSION } from "../generated/versions.ts";
 import type { Inputs } from "../input/inputs.ts";
 import { loadInputs } from "../input/load-inputs.ts";
 import type { Job } from "../job/schema.ts";
+import { checkSignalNames } from "../models/strategies.ts";
 import {
   CHUNKS,
   chunkKey,
@@ -28,7 +29,7 @@ import { readJson, writeJson } from "../store/json.ts";
 import type { Store } from "../store/store.ts";
 import { hasDetails } from "../tables/index.ts";
 import { counted } from "../text.ts";
-import { type Chunk, chunkCutter } from "./chunk.ts";
+import { type Chunk, chunkCutter, cutSignals } from "./chunk.ts";
 import type { FunctionLimits, StageEstimates } from "./resource-estimate.ts";
 import { checkLimits, estimateStages } from "./resource-estimate.ts";
 import { scheduleOf } from "./schedule.ts";
@@ -42,6 +43,8 @@ export interface Plan extends RunFacts {
   /** With `foldsPerTask` decided. */
   job: Job;
   account: Account;
+  /** Of the returns. */
+  rows: number;
   folds: number;
   driftFolds: number;
   tasks: Task[];
@@ -96,11 +99,11 @@ function isForced({ recompute }: Job, task: Task): boolean {
 
 async function draft(
   store: Store,
-  job: Job,
+  asked: Job,
   options: PlanOptions,
-): Promise<{ plan: Plan; panel: Panel; names: string[]; cut(index: number): Chunk }> {
+): Promise<{ plan: Plan; panel: Panel; cutters: Map<string, () => Chunk> }> {
   const startedAt = new Date().toISOString();
-  await checkWritable(store, job);
+  await checkWritable(store, asked);
   const seen = [...(await store.list(RUNS)), ...(await store.list(PLANS))];
   const runId =
     options.runId ??
@@ -110,8 +113,10 @@ async function draft(
         .sort()
         .at(-1),
     );
-  const inputs = options.inputs ?? (await loadInputs(job));
-  const { panel } = inputs;
+  const inputs = options.inputs ?? (await loadInputs(asked));
+  const { panel, signals } = inputs;
+  const job = { ...asked, signalColumns: signals?.names };
+  checkSignalNames(job);
   const rows = panel.times.length;
   const schedule = scheduleOf(job, inputs);
   const { window, stride, driftFolds } = schedule;
@@ -131,11 +136,18 @@ async function draft(
 
   options.onCounted?.(Math.ceil(folds / foldsPerTask));
   const cut = chunkCutter(inputs, chunkRows);
-  const names = starts.map((_, index) => {
-    const { header, arrays } = cut(index);
-    return contentName(header, arrays);
+  const cutters = new Map<string, () => Chunk>();
+  const nameOf = (cutter: () => Chunk): string => {
+    const { header, arrays } = cutter();
+    const name = contentName(header, arrays);
+    cutters.set(name, cutter);
+    return name;
+  };
+  const tasks = listTasks(job, panel, schedule, foldsPerTask, {
+    rows: chunkRows,
+    names: starts.map((_, index) => nameOf(() => cut(index))),
+    signalsOn: (start, end) => (signals ? [nameOf(() => cutSignals(signals, panel, start, end))] : []),
   });
-  const tasks = listTasks(job, panel, schedule, foldsPerTask, { rows: chunkRows, names });
   if (job.recompute && !tasks.some((task) => isForced(job, task))) {
     throw new InputError(
       `--recompute ${job.recompute} holds no fold. They run from ${tasks[0].from} to ${tasks.at(-1)?.to}.`,
@@ -163,8 +175,8 @@ async function draft(
   const pending = repeats ? [] : tasks.filter(isPending).map(({ index }) => index);
   const computed = [...new Set([...(earlier?.computed ?? []), ...pending])].filter((index) => index < tasks.length);
   const run = { runId, startedAt: earlier?.startedAt ?? startedAt, digest, repeats };
-  const plan = { ...run, ...facts, account, folds, driftFolds, tasks, pending, computed, estimates };
-  return { plan, panel, names, cut };
+  const plan = { ...run, ...facts, account, rows, folds, driftFolds, tasks, pending, computed, estimates };
+  return { plan, panel, cutters };
 }
 
 async function keysIn(store: Store, folder: string): Promise<Set<string>> {
@@ -178,13 +190,13 @@ export async function preview(store: Store, job: Job, options: PlanOptions = {})
 
 /** Reads and checks the inputs, decides the tasks, and stores the plan and the chunks that the pending tasks read. */
 export async function plan(store: Store, job: Job, options: PlanOptions = {}): Promise<Plan> {
-  const { plan, panel, names, cut } = await draft(store, job, options);
+  const { plan, panel, cutters } = await draft(store, job, options);
   // The plan goes first: from then on `prune` spares every piece that it names.
   await writeJson(store, planKey(plan.runId), plan);
   const stored = await keysIn(store, CHUNKS);
   const needed = new Set(plan.pending.flatMap((index) => plan.tasks[index].chunks));
-  await mapConcurrently(names, 8, async (name, index) => {
-    if (needed.has(name) && !stored.has(chunkKey(name))) await writeArrays(store, chunkKey(name), cut(index));
+  await mapConcurrently([...cutters], 8, async ([name, cut]) => {
+    if (needed.has(name) && !stored.has(chunkKey(name))) await writeArrays(store, chunkKey(name), cut());
   });
   if (!options.inputs) release(panel.series.map(({ values }) => values));
   return plan;

@@ -2,7 +2,8 @@ import { InputError } from "../errors.ts";
 import type { Job } from "../job/schema.ts";
 import { modelOf } from "../models/index.ts";
 import type { Shape } from "../models/model.ts";
-import { hasDetails } from "../tables/index.ts";
+import { signalsOf, strategiesOf } from "../models/strategies.ts";
+import { hasDetails, neededTables } from "../tables/index.ts";
 
 /** The time and memory of one call, on one core. Estimates come from the shape of the job alone, and are rough. */
 export interface ResourceEstimate {
@@ -30,15 +31,19 @@ export const BATCH_ROWS = 2 ** 19;
 const MB = 2 ** 20;
 /** Node, the libraries and the kernels, before any data; and the Parquet writer with its buffers. */
 const [BASE_BYTES, WRITER_BYTES] = [120 * MB, 200 * MB];
+/** A new process runs its first folds before they are compiled. */
+const WARM_UP_SECONDS = 0.4;
 /** WebAssembly addresses 4 GiB. */
 const MAX_KERNEL_BYTES = 3.5 * 2 ** 30;
-/** To read or store a number, to plan with one, and to put one in a table. */
-const SECONDS = { stored: 1.5e-8, planned: 1.5e-7, tabled: 1.2e-7 };
+/** To read or store a number, to plan with one, to put one in a table, and to rank and trade one. */
+const SECONDS = { stored: 1.5e-8, planned: 1.5e-7, tabled: 1.2e-7, ranked: 6e-8 };
 
 /** How many numbers a task's details have for each asset of each fold. */
 function valuesPerAsset(job: Job, stride: number): number {
   const perRow = (table: string, values: number): number => (job.tables.includes(table) ? stride * values : 0);
-  return hasDetails(job) ? 1.4 * job.factors + 5 + perRow("predictions", job.factors + 3) + perRow("residuals", 2) : 0;
+  return hasDetails(job)
+    ? 1.4 * job.factors + 5 + perRow("predictions", signalsOf(job).length) + perRow("residuals", 2)
+    : 0;
 }
 
 /** `shape.assets` is the most that any task reads, and `values` the size of the panel. */
@@ -56,21 +61,34 @@ export function estimateStages(
     );
   }
   const size = Math.min(foldsPerTask, folds);
-  const read = (window + size * stride + Math.max(...job.horizons)) * assets;
+  const [given, strategies] = [job.signalColumns?.length ?? 0, strategiesOf(job).length];
+  const read = (window + size * stride * (1 + given) + Math.max(...job.horizons)) * assets;
+  const ranked = neededTables(job).some(({ recorders }) => recorders.some(({ rowsAhead }) => rowsAhead))
+    ? strategies
+    : 0;
   const details = size * assets * valuesPerAsset(job, stride);
   const tasksPerBatch = Math.ceil(Math.min(BATCH_ROWS / assets, folds) / size);
   const tasks = Math.ceil(folds / size);
   // A result has a few dozen sums and loadings for each asset, and the small tables a few dozen rows for each date.
-  const results = tasks * assets * (4 * job.factors + 20) + (job.proximateMethod === "rotate" ? tasks * details : 0);
-  const small = folds * (5 * job.factors ** 2 + stride * 5 * (job.factors + 3) * (job.horizons.length + 2));
+  const results =
+    tasks * assets * (4 * job.factors + 2 * ranked * (job.horizons.length + 1)) +
+    (job.proximateMethod === "rotate" ? tasks * details : 0);
+  const small = folds * (5 * job.factors ** 2 + stride * (7 * job.factors + 11 * ranked * job.horizons.length));
   return {
-    plan: { seconds: 0.3 + values * SECONDS.planned, bytes: BASE_BYTES + 14 * values * (1 + shape.characteristics) },
+    plan: {
+      seconds: 0.3 + values * (1 + given / 4) * SECONDS.planned,
+      bytes: BASE_BYTES + 40 * MB + 14 * values * (1 + given + shape.characteristics),
+    },
     // Rows are held as chunks and as a block, and details as they grow, as they are encoded, and as they are sent.
     fit: {
-      seconds: (fold.startSeconds ?? 0) + size * fold.seconds + (read + details) * SECONDS.stored,
+      seconds:
+        WARM_UP_SECONDS +
+        (fold.startSeconds ?? 0) +
+        size * (fold.seconds + stride * assets * ranked * SECONDS.ranked) +
+        (read + details) * SECONDS.stored,
       bytes: BASE_BYTES + fold.bytes + 8 * (2 * read + 3 * details),
     },
-    orient: { seconds: 0.2 + 2 * results * SECONDS.stored, bytes: BASE_BYTES + 40 * MB + 64 * folds * job.factors },
+    orient: { seconds: 0.2 + 2 * results * SECONDS.stored, bytes: BASE_BYTES + 120 * MB + 64 * folds * job.factors },
     // It holds a task, the one before it, and those a drift lag earlier.
     encode: {
       seconds: 0.3 + tasksPerBatch * details * SECONDS.tabled,

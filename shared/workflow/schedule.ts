@@ -14,11 +14,13 @@ export interface Schedule extends Pace {
 
 export function scheduleOf(job: Job, { panel, signals }: Inputs): Schedule {
   if (job.given && signals) {
-    // Each date of a prediction is a fold that scores one row.
-    const dates = [...signals.ofRow.keys()].filter((row) => signals.ofRow[row] > (signals.ofRow[row - 1] ?? -1));
+    // Each date of a prediction is a fold, which lasts until the next.
+    const { ofRow } = signals;
+    const dates = [...ofRow.keys()].filter((row) => ofRow[row] >= 0 && ofRow[row] !== ofRow[row - 1]);
+    const end = ofRow.findLastIndex((snapshot) => snapshot >= 0) + 1;
     const gaps = dates.slice(1).map((row, at) => row - dates[at]);
     const stride = gaps.sort((a, b) => a - b)[gaps.length >> 1] ?? 1;
-    return { window: 1, stride, driftFolds: 1, folds: dates.map((row) => [row, row, row + 1]) };
+    return { window: 1, stride, driftFolds: 1, folds: dates.map((row, at) => [row, row, dates[at + 1] ?? end]) };
   }
   const rows = panel.times.length;
   const window = job.window === "all" ? Math.max(3, rows) : job.window;

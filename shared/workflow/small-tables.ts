@@ -45,7 +45,7 @@ export class SmallTables {
       .map((table) => {
         const columns = table.columns(job);
         const reported = job.report && table.reported ? new Rows(columns) : undefined;
-        const dates = columns[0].name === "as_of" || job.given ? plan.folds : panel.rows;
+        const dates = columns[0].name === "as_of" ? plan.folds : plan.rows;
         const history =
           job.report && table.charted ? new History(columns, table.charted, labels.texts, dates) : undefined;
         const sink: Sink = (bytes) => store.write(runFolder(runId) + tableFile(table.name), bytes);

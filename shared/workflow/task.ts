@@ -21,6 +21,9 @@ export interface Task {
   pace: Pace;
   /** Rows count from the start of its first chunk. */
   folds: FoldRows[];
+  /** The row of the run's first fold, from which trades are counted. It may be before the first chunk. */
+  origin: number;
+  /** Of consecutive rows, and then that of the user's signals. */
   chunks: string[];
 }
 
@@ -32,8 +35,8 @@ const NOT_IN_NAME = new Set([
   ..."panel values dateColumn assetColumn valueColumn dateFormat minRowCoverage from to riskFree riskFreeUnit caps".split(
     " ",
   ),
-  ..."breakpointAssets reference groups characteristics characteristicsLag".split(" "),
-  ..."out given step driftLag tables report workers foldsPerTask recompute keepRuns".split(" "),
+  ..."breakpointAssets reference groups characteristics characteristicsLag signals signalsLag".split(" "),
+  ..."out given costBps step driftLag tables report workers foldsPerTask recompute keepRuns".split(" "),
 ]);
 
 /** Long enough to hide the cost of starting a task, short enough to keep many cores busy. */
@@ -60,6 +63,8 @@ export function automaticTaskSize(job: Job, shape: Shape): number {
 interface Chunking {
   rows: number;
   names: string[];
+  /** The name of the chunk with the user's signals on some rows, if there are any. */
+  signalsOn(start: number, end: number): string[];
 }
 
 export function listTasks(
@@ -79,7 +84,7 @@ export function listTasks(
   ]);
   const pace = { window: schedule.window, stride: schedule.stride };
   const lookback = modelOf(job).lookback(job, pace.window);
-  const lookahead = recorders.some(({ readsForward }) => readsForward) ? Math.max(...job.horizons) - 1 : 0;
+  const lookahead = Math.max(1, ...recorders.map(({ rowsAhead }) => rowsAhead?.(job) ?? 0)) - 1;
   const tasks: Task[] = [];
   for (let firstFold = 0; firstFold < schedule.folds.length; firstFold += foldsPerTask) {
     const own = schedule.folds.slice(firstFold, firstFold + foldsPerTask);
@@ -87,7 +92,8 @@ export function listTasks(
     const firstChunk = Math.floor(Math.max(0, firstEnd + 1 - lookback) / chunking.rows);
     const chunks = chunking.names.slice(firstChunk, Math.floor((lastScored + lookahead) / chunking.rows) + 1);
     const folds = own.map((rows) => rows.map((row) => row - firstChunk * chunking.rows) as FoldRows);
-    const work = { pace, folds, chunks };
+    chunks.push(...chunking.signalsOn(firstEnd, Math.min(lastScored, panel.times.length)));
+    const work = { pace, folds, origin: schedule.folds[0][1] - firstChunk * chunking.rows, chunks };
     const [from, to] = [firstEnd, lastEnd].map((row) => formatTime(panel.times[row], panel.intraday));
     tasks.push({ index: tasks.length, result: contentName([recipe, work]), from, to, firstFold, ...work });
   }

@@ -122,10 +122,14 @@ async function joinTables(
 /** The job and the summary as the manifest gives them, and the page. */
 async function describe({ runId, job, panel }: Plan, account: Account, summarizer: Summarizer, drawn: Drawn) {
   if (job.given) {
-    const { signals, isAligned, options } = job.given;
-    const own = { job: options, summary: { panel, signals, aligned: isAligned, tests: summarizer.tests ?? [] } };
+    const { isAligned: aligned, options } = job.given;
+    const { tests, backtest } = summarizer;
+    const own = {
+      job: options,
+      summary: { panel, signals: job.signalColumns ?? [], aligned, tests: tests ?? [], backtest },
+    };
     const { renderPredictions } = await import("../report/render-predictions.ts");
-    const page = renderPredictions({ runId, ...account, ...own }, drawn.tables, drawn.histories.ic);
+    const page = renderPredictions({ runId, ...account, ...own }, drawn.tables, drawn.histories);
     return { page, ...({ command: "ic", ...own } as unknown as Pick<Manifest, "command" | "job" | "summary">) };
   }
   const own = { job: optionsOf(job), summary: summarizer.summary() };

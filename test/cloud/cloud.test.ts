@@ -22,6 +22,7 @@ const PANELS = [
 /** The arguments of `run`. Each is run in the cloud and locally, and the results are compared. */
 const CASES = {
   default: "market.parquet --window 60 --reference planted.csv",
+  signals: "moving.parquet --window 80 --folds-per-task 50 --signals traits.parquet --cost-bps 2",
   "fold-a-lambda": "market.parquet --window 140 --folds-per-task 1",
   "rp-pca": `${JOB} --method rp-pca --tables folds,factors,predictions,residuals`,
   ipca: "moving.parquet --characteristics traits.parquet --method ipca --window 80 --step 10 --folds-per-task 5",

@@ -50,14 +50,13 @@ export async function startFakeS3({ buckets = ["bucket"], pageSize = 1000, befor
   /** By `bucket/key`. */
   const objects = new Map<string, Entry>();
   /** The parts of each unfinished upload. */
-  const uploads = new Map<string, Buffer[]>();
+  const uploads = new Map<string, { bytes: Buffer; etag: string }[]>();
   const completed = new Set<string>();
   const requests: S3Request[] = [];
   const faults: Fault[] = [];
   const counts = new WeakMap<Fault, Map<string, number>>();
 
-  function put(path: string, bytes: Buffer, contentType?: string): string {
-    const etag = etagOf(bytes);
+  function put(path: string, bytes: Buffer, contentType?: string, etag = etagOf(bytes)): string {
     objects.set(path, { bytes, etag, modified: new Date(), contentType });
     return etag;
   }
@@ -120,11 +119,10 @@ export async function startFakeS3({ buckets = ["bucket"], pageSize = 1000, befor
       case "ListObjectsV2":
         return list(bucket, key, query.get("continuation-token") ?? "");
       case "PutObject":
-      case "CopyObject":
-        return stored(
-          put(path, bytes, source ? objects.get(source)?.contentType : headers["content-type"]),
-          "CopyObjectResult",
-        );
+      case "CopyObject": {
+        const { contentType = headers["content-type"], etag } = objects.get(source ?? "") ?? {};
+        return stored(put(path, bytes, contentType, etag), "CopyObjectResult");
+      }
       case "DeleteObjects":
         if (keys.length > 1000) return failure(400, "MalformedXML");
         for (const doomed of keys) objects.delete(`${bucket}/${doomed}`);
@@ -135,14 +133,17 @@ export async function startFakeS3({ buckets = ["bucket"], pageSize = 1000, befor
         return result("InitiateMultipartUploadResult", tags({ UploadId }));
       }
       case "UploadPart":
-      case "UploadPartCopy":
-        parts[Number(query.get("partNumber"))] = bytes;
-        return stored(etagOf(bytes), "CopyPartResult");
+      case "UploadPartCopy": {
+        const etag = `"${randomUUID()}"`;
+        parts[Number(query.get("partNumber"))] = { bytes, etag };
+        return stored(etag, "CopyPartResult");
+      }
       case "CompleteMultipartUpload":
         if (!completed.has(uploadId)) {
           const listed = textsOf(body, "PartNumber").map((number) => parts[Number(number)]);
-          if (textsOf(body, "ETag").some((etag, i) => etag !== etagOf(listed[i]))) return failure(400, "InvalidPart");
-          put(path, Buffer.concat(listed));
+          if (textsOf(body, "ETag").some((etag, i) => etag !== listed[i].etag)) return failure(400, "InvalidPart");
+          // As in S3, the tag of such an object is no digest of its bytes.
+          put(path, Buffer.concat(listed.map((part) => part.bytes)), undefined, `"${uploadId}-${listed.length}"`);
           uploads.delete(uploadId);
           completed.add(uploadId);
         }

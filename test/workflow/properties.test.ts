@@ -34,6 +34,7 @@ function world(seed) {
     panel: prices,
     caps: prices.map((values, row) => values.map((price, i) => (row % 10 ? NaN : price * (1 + i)))),
     reference: market({ rows: ROWS, assets: 2, seed: seed + 1 }),
+    signals: market({ rows: ROWS, assets: ASSETS, seed: seed + 2, gaps: 0.1 }),
     riskFree: grid(ROWS, 1, () => 1e-4 * random.uniform()),
   };
 }
@@ -70,6 +71,7 @@ const variants = (method) =>
     method: fc.constant(method),
     step: MODELS[method].fixedLoadings ? fc.constantFrom(1, 1, 4) : fc.constantFrom(9, 16),
     foldsPerTask: fc.constantFrom(undefined, 3, 20),
+    tradeLag: fc.constantFrom(0, 1, 2),
     scale: fc.constantFrom("correlation", "covariance"),
     noise: fc.constantFrom("mp", "mp-robust", "none"),
     proximateMethod: fc.constantFrom("threshold", "rotate", "lasso"),

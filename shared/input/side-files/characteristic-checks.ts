@@ -11,7 +11,7 @@ import { describeSpan, findLaterReturns, SAMPLE_ASSETS, SAMPLE_DATES, spreadSamp
 import { snapshotsOfRows } from "./line-up.ts";
 import type { Characteristics } from "./lined-up.ts";
 
-// Refuses characteristics that would let a model see the future.
+// Refuses characteristics and signals that would let a run see the future.
 
 /** Values this far apart are quarterly or slower. */
 const SLOW_DAYS = 80;
@@ -53,7 +53,7 @@ export function refusePeriodEndDates(source: Characteristics, log: InputLog): vo
   if (slow.length === 0) return;
   log.refuse(
     `has ${quoted(...slow)} once a quarter or less often, dated by the period. Such figures become public weeks after ` +
-      "it ends. Add --characteristics-lag with the days that this takes, such as 90, or 0 if they were known on their dates.",
+      `it ends. Add --${log.option}-lag with the days that this takes, such as 90, or 0 if they were known on their dates.`,
   );
 }
 
@@ -91,6 +91,6 @@ export function refuseLaterReturns(source: Characteristics, panel: Panel, log: I
   );
   if (leaks.length === 0) return;
   log.refuse(
-    `holds the future: ${leaks.join(", and ")}, so a model would predict it perfectly. Remove ${leaks.length > 1 ? "those columns" : "that column"}.`,
+    `holds the future: ${leaks.join(", and ")}, so it would seem to predict perfectly. Remove ${leaks.length > 1 ? "those columns" : "that column"}.`,
   );
 }

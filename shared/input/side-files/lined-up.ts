@@ -1,5 +1,6 @@
 // Side files, once they are lined up with the rows and assets of the panel.
 
+import type { Vector } from "../../linalg/arena.ts";
 import type { Series } from "../../panel/panel.ts";
 import type { Records } from "../layout/records.ts";
 
@@ -21,10 +22,11 @@ export interface Characteristics extends Snapshots {
   positions: number[];
 }
 
-/** Signals to test as they are. */
+/** A user's own signals. */
 export interface Signals extends Snapshots {
-  /** By signal, then for each asset of the panel, by snapshot. */
-  series: Series[][];
+  names: string[];
+  /** `snapshots × signals × assets`, for these assets of the panel. It needs a scope. */
+  read(snapshots: Int32Array, assets: number[]): Vector;
 }
 
 /** Known factors on the rows of the panel. */

@@ -1,6 +1,7 @@
-import { scoped, type Vector, vectorOf, zeros } from "../../linalg/arena.ts";
+import { lazy, scoped, type Vector, vectorOf, zeros } from "../../linalg/arena.ts";
+import { Dense } from "../../linalg/dense.ts";
 import { addScaled, multiply } from "../../linalg/vector.ts";
-import type { Explanation, Fit, Model, Signal } from "../model.ts";
+import type { Explanation, Exposures, Fit, Model, Signal } from "../model.ts";
 import { fitCrossSection, regress } from "../regression.ts";
 import { returnsAt } from "../universe.ts";
 import {
@@ -9,7 +10,7 @@ import {
   characteristicsBytes,
   characteristicsLookback,
 } from "./characteristics.ts";
-import { rootMeanSquare, type Setting, trendSignals } from "./conditional-fit.ts";
+import { rootMeanSquare, type Setting, tangencyMix, trendSignals, weightsOf } from "./conditional-fit.ts";
 import { Network, type Sample, sampleOf } from "./network.ts";
 import { MAX_EPOCHS, type Trained, train } from "./training.ts";
 
@@ -20,6 +21,8 @@ interface Scaling {
   /** For each managed portfolio, what it is multiplied by, and its mean before that. */
   multipliers: Float64Array;
   means: Float64Array;
+  /** Rows by managed portfolios: their returns, once multiplied. */
+  managed: Dense;
 }
 
 function readWindow({ characteristics }: Setting, end: number, rows: number): { samples: Sample[]; scaling: Scaling } {
@@ -47,7 +50,8 @@ function readWindow({ characteristics }: Setting, end: number, rows: number): { 
     for (let i = 0; i < returns.length; i++) returns[i] /= unit;
     for (let i = 0; i < x.length; i++) x[i] *= multipliers[i];
   }
-  return { samples, scaling: { unit, multipliers, means: sums.map((sum) => sum / samples.length) } };
+  const managed = new Dense(samples.length, multipliers.length, vectorOf(samples.flatMap(({ x }) => [...x])));
+  return { samples, scaling: { unit, multipliers, means: sums.map((sum) => sum / samples.length), managed } };
 }
 
 /** A fold's networks. Each rotates its factors in its own way, so only their outputs are averaged and reported. */
@@ -103,6 +107,31 @@ export class AutoencoderFit implements Fit {
     return [this.premium(row), ...trendSignals(this.setting, row, (returns) => output(regress(z, returns)))];
   }
 
+  /** The seeds' mean output for a unit return of each managed portfolio. Together they span all that it can explain. */
+  exposuresAt(row: number): Exposures {
+    const { z, output } = this.on(row);
+    const exposures = new Dense(this.seeds.length > 0 ? z.rows : 0, z.columns);
+    for (let k = 0; k < exposures.rows; k++) exposures.row(k).set(output(new Float64Array(z.rows).with(k, 1)));
+    return { exposures };
+  }
+
+  tangencies(row: number): Vector[] {
+    return this.kept.length > 0
+      ? [weightsOf(this.setting.characteristics.at(row, this.setting.assets), this.tangency())]
+      : [];
+  }
+
+  /** The seeds' tangency portfolios together, as a mix of the managed ones. */
+  private readonly tangency = lazy(() => {
+    const { multipliers, managed } = this.scaling;
+    const mix = zeros(multipliers.length);
+    for (const { parameters } of this.seeds) {
+      const weights = this.network.factorWeights(parameters);
+      weights.combine(tangencyMix(weights.dots(managed)), 1, mix);
+    }
+    return multiply(mix, vectorOf(multipliers));
+  });
+
   /** The characteristics at the close of a row, and the seeds' mean returns given those of the managed portfolios. */
   private on(row: number) {
     const { network, seeds, scaling } = this;
@@ -130,6 +159,7 @@ export const autoencoder: Model = {
   defaultStep: (window) => Math.ceil(window / 4),
   defaultNoise: "none",
   signalNames: () => ["premium", "momentum", "reversal"],
+  tangencyNames: ["tangency"],
   lookback: characteristicsLookback,
   cost(job, shape) {
     const { window, stride, assets } = shape;

@@ -1,11 +1,11 @@
 import type { Job } from "../../job/schema.ts";
-import { clear, scoped, type Vector, vectorOf, zeros } from "../../linalg/arena.ts";
+import { clear, lazy, scoped, type Vector, vectorOf, zeros } from "../../linalg/arena.ts";
 import { gramSolver, Regressions } from "../../linalg/cholesky.ts";
 import { Dense } from "../../linalg/dense.ts";
 import { absolute, presence, sum } from "../../linalg/elements.ts";
 import { addScaled, dot, norm, scale } from "../../linalg/vector.ts";
 import type { Block } from "../block.ts";
-import type { Explanation, Fit, FoldFitter, Model, Pace, Scores, Signal } from "../model.ts";
+import type { Explanation, Exposures, Fit, FoldFitter, Model, Pace, Scores, Signal } from "../model.ts";
 import { coverageOf } from "../portfolios.ts";
 import { fitCrossSection, leverageOf, regress } from "../regression.ts";
 import { signalNames, trailingSum } from "../signals.ts";
@@ -18,7 +18,7 @@ import {
   characteristicsLookback,
   type Ranked,
 } from "./characteristics.ts";
-import { type Setting, trendSignals } from "./conditional-fit.ts";
+import { type Setting, tangencyMix, trendSignals, weightsOf } from "./conditional-fit.ts";
 
 const RANK_VARIANCE = 1 / 12;
 
@@ -33,6 +33,7 @@ export class IpcaFit implements Fit {
   /** G', kept components by characteristics. */
   readonly loadings: Dense;
   private readonly premia: Vector;
+  private readonly tangency: () => Vector;
   private readonly last: { ranked?: Ranked; exposures: Dense };
   private readonly setting: Setting;
 
@@ -41,6 +42,7 @@ export class IpcaFit implements Fit {
     const rows = factors.columns;
     this.loadings = loadings;
     this.converged = converged;
+    this.tangency = lazy(() => tangencyMix(factors));
     this.last = { exposures: new Dense(loadings.rows, setting.assets.length) };
     this.kept = Array.from({ length: loadings.rows }, (_, k) => k);
     this.premia = vectorOf(this.kept.map((k) => sum(factors.row(k)) / rows));
@@ -92,6 +94,14 @@ export class IpcaFit implements Fit {
     ];
   }
 
+  exposuresAt(row: number): Exposures {
+    return { exposures: this.exposures(row) };
+  }
+
+  tangencies(row: number): Vector[] {
+    return this.kept.length > 0 ? [weightsOf(this.exposures(row), this.tangency())] : [];
+  }
+
   /** Kept components by assets, as known at the close of the row. They are valid until another row's are asked for. */
   private exposures(row: number): Dense {
     const { characteristics, assets } = this.setting;
@@ -141,6 +151,7 @@ export const ipca: Model = {
   defaultStep: (window) => Math.ceil(window / 24),
   defaultNoise: "none",
   signalNames,
+  tangencyNames: ["tangency"],
   lookback: characteristicsLookback,
   cost(job, shape) {
     const { window, stride, assets } = shape;

@@ -1,5 +1,7 @@
 // The conditional autoencoder of Gu, Kelly and Xiu (2021): a return is B h(z) · F x, where h is a stack of ReLU layers
 // on the asset's characteristics z, and x holds the returns of the characteristic-managed portfolios.
+import { vectorOf } from "../../linalg/arena.ts";
+import { Dense } from "../../linalg/dense.ts";
 import { CASE_TILE, ReluLayers, roundUp, singles } from "../../linalg/relu-layers.ts";
 import type { Random } from "../../random.ts";
 
@@ -75,6 +77,11 @@ export class Network {
       factors[k] = factor;
     }
     return stack.forward(parameters, z, returns);
+  }
+
+  /** F: for each factor, its weights on the managed portfolios. */
+  factorWeights(parameters: Float32Array): Dense {
+    return new Dense(this.factors.length, this.characteristics, vectorOf(parameters.subarray(this.f, this.size)));
   }
 
   /** Adds the gradient of half the sample's sum of squared errors. */

@@ -1,0 +1,52 @@
+import { columnsOf } from "../columns.ts";
+import { ledgerOf } from "../recording/ledger.ts";
+import type { Table } from "../recording/table.ts";
+import { tradesRecorder } from "../recording/trades.ts";
+
+export const backtest: Table = {
+  name: "backtest",
+  about: "What each strategy earned on each date, before and after the cost of its trades.",
+  columns: () =>
+    columnsOf({
+      date: "time",
+      strategy: "text",
+      horizon: "int",
+      gross_return: "float",
+      turnover: "float",
+      net_return: "float",
+    }),
+  key: ["date", "strategy", "horizon"],
+  knownAt: { column: "date" },
+  charted: { within: "horizon", by: "strategy", values: ["gross_return", "net_return"] },
+  recorders: [tradesRecorder],
+  assemble(rows, run) {
+    const ledger = ledgerOf(run);
+    const codes = ledger.strategies.map((name) => run.labels.codeOf(name));
+    let [row] = ledger.span(false);
+    const addSettled = (isAll: boolean): void => {
+      for (const [, end] = ledger.span(isAll); row < end; row++) {
+        for (let strategy = 0; strategy < codes.length; strategy++) {
+          for (const pace of ledger.paces) {
+            const gross = ledger.returnOn(row, pace, strategy);
+            const turnover = ledger.turnoverOn(row, pace, strategy);
+            rows.add(
+              ledger.times.at(row),
+              codes[strategy],
+              pace.horizon,
+              gross,
+              turnover,
+              ledger.afterCosts(gross, turnover),
+            );
+          }
+        }
+      }
+    };
+    return {
+      task(task) {
+        ledger.add(task);
+        addSettled(false);
+      },
+      finish: () => addSettled(true),
+    };
+  },
+};
