@@ -12,6 +12,7 @@ const HEADINGS: Partial<Record<OptionName, string>> = {
   proximate: "Reading the factors:",
   characteristics: "IPCA and the autoencoder:",
   signals: "Signals and the backtest:",
+  riskFactors: "The risk model, with --tables +risk:",
   driftLag: "Output:",
   workers: "Execution:",
 };

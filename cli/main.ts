@@ -12,6 +12,7 @@ import { Interrupted } from "./interrupt.ts";
 import { addPlan } from "./plan.ts";
 import { addPrune } from "./prune.ts";
 import { addResume } from "./resume.ts";
+import { addRisk } from "./risk.ts";
 import { addRun } from "./run.ts";
 import { addSimulate } from "./simulate.ts";
 import { addSplit } from "./split.ts";
@@ -25,7 +26,7 @@ const program = new Command("factorfold")
   .addHelpText("after", "\nExample:\n  factorfold run prices.parquet --values prices")
   .exitOverride();
 
-const commands = [addRun, addDemo, addPlan, addStatus, addResume, addExport, addCompare, addIc];
+const commands = [addRun, addDemo, addPlan, addStatus, addResume, addExport, addCompare, addIc, addRisk];
 const tools = [addSimulate, addBound, addSplit, addPrune];
 for (const add of [...commands, ...tools]) add(program);
 

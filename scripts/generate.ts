@@ -5,8 +5,9 @@ import { build } from "esbuild";
 
 async function compileKernels(): Promise<Uint8Array> {
   let binary: Uint8Array = new Uint8Array();
+  // --debug keeps the names of the kernels, for profiles.
   const flags =
-    "-O3 --noAssert --runtime stub --enable simd,relaxed-simd,threads --importMemory --sharedMemory --use abort=";
+    "-O3 --debug --noAssert --runtime stub --enable simd,relaxed-simd,threads --importMemory --sharedMemory --use abort=";
   const { error, stderr } = await asc.main(
     [
       "shared/linalg/kernels/index.ts",

@@ -14,4 +14,5 @@ export { type WalkForwardOptions, type WalkForwardResult, walkForward } from "./
 export { runLocally as run } from "./local/run.ts";
 export type { RunOptions } from "./local/run-rounds.ts";
 export type { Manifest, RunResult } from "./output/manifest.ts";
+export type { PortfolioRisk, RiskModel, Weights } from "./results/risk-model.ts";
 export type { Progress } from "./workflow/progress.ts";

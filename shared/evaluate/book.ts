@@ -1,6 +1,6 @@
-import { type Indexes, scoped, type Vector, zeros } from "../linalg/arena.ts";
+import { scoped, type Vector } from "../linalg/arena.ts";
 import { Dense } from "../linalg/dense.ts";
-import { absolute, filled, place, sum, zeroGaps } from "../linalg/elements.ts";
+import { absolute, filled, sum, zeroGaps } from "../linalg/elements.ts";
 import { addScaled, multiply, scale } from "../linalg/vector.ts";
 
 /**
@@ -49,11 +49,4 @@ export function rebalance({ targets, growth, values }: Book, next: Dense): void 
   targets.values.set(next.values);
   filled(growth.length, 1, growth);
   values.fill(1);
-}
-
-/** The same rows with their columns at these places of `width`, and 0 elsewhere. */
-export function widened(matrix: Dense, columns: Indexes, width: number): Dense {
-  const wide = new Dense(matrix.rows, width, zeros(matrix.rows * width));
-  for (let k = 0; k < wide.rows; k++) place(matrix.row(k), columns, wide.row(k));
-  return wide;
 }

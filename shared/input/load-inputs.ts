@@ -29,8 +29,8 @@ import { refuseLaterReturns, refusePeriodEndDates } from "./side-files/character
 import { asSignals } from "./side-files/latest-values.ts";
 import { isRiskFree, keepColumns, lineUp, subtractRiskFree, toCaps, toReference } from "./side-files/line-up.ts";
 import type { Characteristics } from "./side-files/lined-up.ts";
-import { readLabels } from "./side-files/read-labels.ts";
 import { referenceToDecimals, riskFreeOf } from "./side-files/side-units.ts";
+import { readLabels } from "./side-files/undated.ts";
 
 type ReadOptions = Pick<InputOptions, "dateColumn" | "assetColumn" | "dateFormat" | "to">;
 type TableOptions = Omit<InputOptions, "panel">;

@@ -101,10 +101,20 @@ export const jobSchema = z.strictObject({
     .default([1, 5, 21])
     .describe("Rows of each forward return, and between a strategy's trades"),
 
+  riskFactors: whole(1, 200)
+    .optional()
+    .describe("The most factors of the risk table (default: 25, or fewer on a narrow panel)"),
+  riskHalfLife: between(1, 1_000_000)
+    .optional()
+    .describe("In rows, of its volatilities (default: 42 days, 12 months, or likewise)"),
+  riskCorrelationHalfLife: between(1, 1_000_000)
+    .optional()
+    .describe("In rows, of its correlations (default: 6 times that)"),
+
   driftLag: whole(1, 2520).default(63).describe("Rows back to the fold that stability is measured against"),
   tables: list(text("a table's name"), 100, "factors,ic")
     .optional()
-    .describe("What to write; +residuals adds to the default (default: all but predictions and residuals)"),
+    .describe("What to write; +residuals adds to the default (default: all but predictions, residuals and risk)"),
   report: flag.optional().describe("Write report.html (default: yes, unless tables is given without report)"),
 
   workers: whole(1, 1024).optional().describe("Local threads (default: all cores)"),

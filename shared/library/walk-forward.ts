@@ -7,7 +7,7 @@ import { type RunOptions, runRounds } from "../local/run-rounds.ts";
 import type { Manifest } from "../output/manifest.ts";
 import { MemoryStore } from "../store/memory-store.ts";
 import { parseJob } from "../workflow/parse-job.ts";
-import { resultIn } from "./open-result.ts";
+import { resultIn, type StoredResult } from "./open-result.ts";
 
 /** The options of a job, but for those about storage. `report` is off unless asked for. */
 export type WalkForwardOptions = Omit<JobInput, "panel" | "out" | "recompute" | "keepRuns"> & RunOptions;
@@ -18,6 +18,8 @@ export interface WalkForwardResult {
   tables: Record<string, Table>;
   /** The HTML page, if `report` is true. */
   report?: string;
+  /** As in `openResult`. */
+  risk: StoredResult["risk"];
 }
 
 /** A run from a wide or long Arrow table to Arrow tables. Nothing is written to disk. */
@@ -38,8 +40,10 @@ export function walkForward(
       { onProgress, signal },
       await inputsFromArrow(panel, job),
     );
-    const result: WalkForwardResult = { manifest, tables: {} };
-    for (const name of job.tables) result.tables[name] = await resultIn(store, manifest).table(name);
+    await store.delete((await store.list("work/")).map(({ key }) => key));
+    const { table, risk } = resultIn(store, manifest);
+    const result: WalkForwardResult = { manifest, tables: {}, risk };
+    for (const name of job.tables) result.tables[name] = await table(name);
     if (manifest.report) result.report = new TextDecoder().decode(await store.read(manifest.report));
     return result;
   });

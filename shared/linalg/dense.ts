@@ -1,5 +1,7 @@
-import { allocate, part, type Vector, zeros } from "./arena.ts";
+import { allocate, type Indexes, part, type Vector, zeros } from "./arena.ts";
+import { pick, place } from "./elements.ts";
 import { kernels } from "./kernels.ts";
+import { multiply } from "./vector.ts";
 
 /** A row-major matrix in the arena. A set of vectors, such as loadings, has one in each row. */
 export class Dense {
@@ -69,6 +71,33 @@ export class Dense {
       this.columns,
       scratch,
     );
+    return out;
+  }
+
+  /** A diag(x): each row times x, element by element. */
+  timesDiagonal(x: Vector): Dense {
+    const out = new Dense(this.rows, this.columns);
+    for (let row = 0; row < this.rows; row++) multiply(this.row(row), x, out.row(row));
+    return out;
+  }
+
+  /** Element by element. */
+  squared(): Dense {
+    return new Dense(this.rows, this.columns, multiply(this.values, this.values));
+  }
+
+  /** These ascending columns. If they are all, it is this matrix itself. */
+  picked(columns: Indexes): Dense {
+    if (columns.length === this.columns) return this;
+    const out = new Dense(this.rows, columns.length);
+    for (let row = 0; row < this.rows; row++) pick(this.values, columns, row * this.columns, out.row(row));
+    return out;
+  }
+
+  /** The same rows with their columns at these places of `width`, and 0 elsewhere. */
+  spread(columns: Indexes, width: number): Dense {
+    const out = Dense.zeros(this.rows, width);
+    for (let row = 0; row < this.rows; row++) place(this.row(row), columns, out.row(row));
     return out;
   }
 

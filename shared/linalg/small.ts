@@ -1,7 +1,7 @@
 // Algebra on matrices of a few rows, such as one for each component.
-import { allocate, type Vector } from "./arena.ts";
+import { allocate, type Vector, vectorOf } from "./arena.ts";
 import { Dense } from "./dense.ts";
-import { placeOfLargest } from "./elements.ts";
+import { filled, placeOfLargest } from "./elements.ts";
 import { kernels } from "./kernels.ts";
 import { scale } from "./vector.ts";
 
@@ -18,6 +18,16 @@ function decompose({ rows, columns, values }: Dense): Vector {
 /** Largest first. The matrix is overwritten. */
 export function singularValues(matrix: Dense): number[] {
   return Array.from(decompose(matrix).sort().reverse().subarray(0, matrix.columns));
+}
+
+/** The eigenvectors, in rows, of a Gram matrix, and its eigenvalues. They descend, and dependent directions are left out. */
+export function principalAxes(gram: Dense): { axes: Dense; values: Vector } {
+  const root = whitener(gram);
+  const sizes = root.squared().project(filled(root.columns, 1));
+  const order = [...sizes.keys()].sort((a, b) => sizes[a] - sizes[b]);
+  const axes = new Dense(root.rows, root.columns);
+  for (const [at, k] of order.entries()) scale(sizes[k] ** -0.5, root.row(k), axes.row(at));
+  return { axes, values: vectorOf(order.map((k) => 1 / sizes[k])) };
 }
 
 /** The shortest x that best solves G x = b, given the `whitener` of G. */

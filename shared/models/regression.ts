@@ -1,9 +1,8 @@
 import type { Vector } from "../linalg/arena.ts";
 import { gramSolver } from "../linalg/cholesky.ts";
-import { Dense } from "../linalg/dense.ts";
+import type { Dense } from "../linalg/dense.ts";
 import { filled, presence, zeroGaps } from "../linalg/elements.ts";
 import { whitener } from "../linalg/small.ts";
-import { multiply } from "../linalg/vector.ts";
 
 /** Least squares across the assets that have a value. */
 export interface CrossSectionFit {
@@ -20,11 +19,7 @@ export function fitCrossSection(exposures: Dense, values: Vector): CrossSectionF
   return { basis: mix.times(seen), mix };
 }
 
-function withoutGaps(exposures: Dense, values: Vector): Dense {
-  const [out, seen] = [new Dense(exposures.rows, exposures.columns), presence(values)];
-  for (let k = 0; k < out.rows; k++) multiply(exposures.row(k), seen, out.row(k));
-  return out;
-}
+const withoutGaps = (exposures: Dense, values: Vector): Dense => exposures.timesDiagonal(presence(values));
 
 /** The slopes of returns on exposures, one kind in each row, across the assets that have a return. */
 export function regress(exposures: Dense, returns: Vector): Vector {
@@ -34,7 +29,7 @@ export function regress(exposures: Dense, returns: Vector): Vector {
 
 /** The weight of each asset's own value in its fitted value, given an orthonormal basis. */
 export function leverageOf(basis: Dense): Vector {
-  return new Dense(basis.rows, basis.columns, multiply(basis.values, basis.values)).combine(filled(basis.rows, 1));
+  return basis.squared().combine(filled(basis.rows, 1));
 }
 
 /** The part of the values that lies along an orthonormal basis. */

@@ -9,7 +9,7 @@ import { RollingMoments } from "./rolling-moments.ts";
 /** An asset needs a value in this many last rows of the window. */
 export const RECENT_ROWS = 5;
 /** A cash-like asset, with under this share of the median standard deviation, would take over every portfolio. */
-const FLAT_SHARE = 0.01;
+export const FLAT_SHARE = 0.01;
 
 /** Why an asset with a value in the window is left out, in the order in which they are tested. */
 export const EXCLUSIONS = ["low_coverage", "stale", "flat", "no_cap", "under_size_floor"] as const;

@@ -1,4 +1,4 @@
-import { type Book, emptyBook, turnoverOf, widened } from "../evaluate/book.ts";
+import { type Book, emptyBook, turnoverOf } from "../evaluate/book.ts";
 import type { Job } from "../job/schema.ts";
 import { indexesOf, scoped, vectorOf } from "../linalg/arena.ts";
 import { Dense } from "../linalg/dense.ts";
@@ -107,7 +107,7 @@ export class Ledger {
   private turnoverFrom(before: StoredBook | undefined, targets: Float64Array, assets: Int32Array): number[] {
     const width = this.labels.texts.length;
     const byLabel = (values: Float64Array, labels: Int32Array, rows = this.strategies.length): Dense =>
-      widened(new Dense(rows, labels.length, vectorOf(values)), indexesOf(labels), width);
+      new Dense(rows, labels.length, vectorOf(values)).spread(indexesOf(labels), width);
     const book = before
       ? {
           targets: byLabel(before.targets, before.assets),

@@ -68,6 +68,8 @@ export interface Table {
   knownAt: { column: string; plusRows?: string } | "end";
   /** Written only if `tables` names it. */
   onRequest?: boolean;
+  /** Or if it names this other table. */
+  comesWith?: string;
   /** Whether it is made from per-asset arrays. Its assembler then runs in the encode stage, on one fold at a time. */
   isPerAsset?: boolean;
   /** Which rows the report is given. Only a summary is short enough for all. */

@@ -2,7 +2,7 @@ import { neutralName } from "../models/strategies.ts";
 import type { RowName } from "../panel/calendar.ts";
 import { quoted } from "../panel/input-log.ts";
 import { counted, grouped, percent } from "../text.ts";
-import { type BacktestSummary, SIGNIFICANCE, type SignalTest, type Summary } from "./summary.ts";
+import { type BacktestSummary, type RiskCheck, SIGNIFICANCE, type SignalTest, type Summary } from "./summary.ts";
 
 export const pValue = (p: number): string => (p < 0.001 ? "<0.001" : p.toFixed(3));
 
@@ -75,6 +75,27 @@ function noveltyFinding(signals: string[], tests: SignalTest[]): string {
   return `Of your own signals, ${parts.filter(Boolean).join("; ")}.`;
 }
 
+export const PORTFOLIO_NAMES: Record<string, string> = {
+  equal_weighted: "equal-weighted",
+  random: "random",
+  minimum_variance: "minimum-variance",
+};
+
+/** The check that is furthest from right, if it is off by more than is usual, and by more than its rows can explain. */
+export function miscalibrated(checks: RiskCheck[]): RiskCheck | undefined {
+  const excess = ({ bias, periods }: RiskCheck): number => Math.abs(bias - 1) / Math.max(0.15, 2 / Math.sqrt(periods));
+  return checks.filter((check) => excess(check) > 1).sort((a, b) => excess(b) - excess(a))[0];
+}
+
+function riskFinding(checks: RiskCheck[]): string {
+  const worst = miscalibrated(checks);
+  const verdict = worst
+    ? `${worst.bias > 1 ? "understates" : "overstates"} the risk of ${PORTFOLIO_NAMES[worst.portfolio]} portfolios`
+    : "is calibrated";
+  const each = checks.map(({ portfolio, bias }) => `${bias.toFixed(2)} for ${PORTFOLIO_NAMES[portfolio]}`);
+  return `The risk model ${verdict}. Out of sample, realized over forecast volatility is ${each.join(", ")} portfolios; 1 is right.`;
+}
+
 /** What the run found, in plain sentences: a paragraph for each question that it can answer. */
 export function findings(summary: Summary): string[] {
   const { folds, keptVarianceShare, rSquared, tests, backtest, signals = [], proximate } = summary;
@@ -95,6 +116,7 @@ export function findings(summary: Summary): string[] {
     hasSignals && tests && predictionFinding(tests, summary.panel.rowName),
     signals.length > 0 && tests?.length && noveltyFinding(signals, tests),
     hasSignals && backtest && backtestFinding(backtest, summary.panel.rowName),
+    summary.risk?.length && riskFinding(summary.risk),
     proximate &&
       `The proximate portfolios follow the factors with a mean generalized correlation of ${proximate.correlation.toFixed(2)} (${proximate.squared.toFixed(2)} squared).`,
     folds.unconverged > 0 &&

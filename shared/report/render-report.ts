@@ -8,6 +8,7 @@ import { fileName, type Page, renderPage } from "./draw/page.ts";
 import { estimatesOf } from "./estimates.ts";
 import { findings } from "./findings.ts";
 import type { History } from "./history.ts";
+import { calibration } from "./sections/calibration.ts";
 import { holdings } from "./sections/holdings.ts";
 import { inputs } from "./sections/inputs.ts";
 import { ownSignals } from "./sections/own-signals.ts";
@@ -62,6 +63,7 @@ export function renderReport({ runId, job, account, summary, tables, histories }
       ownSignals(summary),
       worth(run),
       pays(summary.backtest, tables.backtest_summary, histories.backtest, rowName),
+      calibration(run),
       stable(run),
       holdings(run),
       inputs(run, account),

@@ -3,6 +3,7 @@ import { bisectLeft, mode } from "d3-array";
 // Series derived from the tables. Nothing here draws, and nothing that draws computes. NaN is a gap throughout.
 import { meanOf } from "../columns.ts";
 import { growthOf } from "../evaluate/performance.ts";
+import { isMonthly, spacingOf } from "../panel/calendar.ts";
 
 /** The lowest and highest finite values; infinite if there are none. */
 export function extremes(arrays: ArrayLike<number>[]): [low: number, high: number] {
@@ -34,6 +35,12 @@ export function rollingMean(values: Float64Array, window: number): Float64Array 
     total += (value || 0) - (leaving || 0);
     return i >= window - 1 && 2 * count >= window ? total / count : NaN;
   });
+}
+
+/** A usual number of dates to roll a mean over, at most an eighth of these. */
+export function rollingWindow(times: Float64Array): number {
+  const windows = isMonthly(spacingOf(times)) ? [6, 12, 36] : [5, 21, 63, 252];
+  return windows.findLast((rows) => 8 * rows <= times.length) ?? windows[0];
 }
 
 /** For each year that has a value, the means of its twelve months. `times` ascend. */

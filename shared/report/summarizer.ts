@@ -61,6 +61,7 @@ export class Summarizer {
   private readonly proximate = { correlation: new Mean(), squared: new Mean() };
   tests: Summary["tests"] = null;
   backtest: Summary["backtest"] = null;
+  private risk: Summary["risk"] = null;
   private rSquared: Summary["rSquared"] = null;
 
   /** By table: takes its next rows, which are whole folds or all of a summary. */
@@ -73,6 +74,12 @@ export class Summarizer {
     },
     backtest_summary: (columns) => {
       this.backtest = { costBps: this.job.costBps, tradeLag: this.job.tradeLag, strategies: strategyTests(columns) };
+    },
+    risk_summary: (columns) => {
+      this.risk = rowsOf<Record<string, number> & { portfolio: string }>(columns).map((row) => ({
+        ...{ portfolio: row.portfolio, periods: row.n_periods, bias: row.bias },
+        ...{ forecast: row.annual_forecast_volatility, realized: row.annual_realized_volatility },
+      }));
     },
     r_squared: (columns) => {
       const [row] = rowsOf<{ total: number; predictive: number; total_left_out: number }>(columns);
@@ -109,6 +116,7 @@ export class Summarizer {
       keptVarianceShare: orNull(this.keptShare.value),
       tests,
       backtest: this.backtest,
+      risk: this.risk,
       signals: job.signalColumns ?? [],
       proximate: Number.isNaN(correlation) ? null : { correlation, squared },
       rSquared,

@@ -30,6 +30,15 @@ export interface BacktestSummary {
   strategies: StrategyTest[];
 }
 
+/** Volatilities are annual. `bias` is the root mean square of returns over their forecast volatility: 1 is right. */
+export interface RiskCheck {
+  portfolio: string;
+  periods: number;
+  forecast: number;
+  realized: number;
+  bias: number;
+}
+
 /** Shares are of the folds that have a fit. Null is what the method does not define or the job did not compute. */
 export interface ComponentSummary {
   component: number;
@@ -62,6 +71,8 @@ export interface Summary {
   backtest: BacktestSummary | null;
   /** The columns of `--signals`. */
   signals: string[];
+  /** For each portfolio that the risk model was tried on. */
+  risk: RiskCheck[] | null;
   /** Means over all folds and ranks of the `proximate` comparison. */
   proximate: { correlation: number; squared: number } | null;
   /** In `totalLeftOut`, no asset helps to fit itself. */

@@ -1,4 +1,11 @@
-import { type AsyncBuffer, type FileMetaData, parquetMetadataAsync, parquetRead, type SchemaElement } from "hyparquet";
+import {
+  type AsyncBuffer,
+  type FileMetaData,
+  parquetMetadataAsync,
+  parquetRead,
+  type RowGroup,
+  type SchemaElement,
+} from "hyparquet";
 import type { Column, ColumnType } from "../columns.ts";
 import { FactorfoldError, InputError, messageOf, StorageError } from "../errors.ts";
 import { suggest } from "../job/suggest.ts";
@@ -35,10 +42,15 @@ async function* readGroups(
   metadata: FileMetaData,
   columns: Column[],
   labels: Labels,
+  isWanted: (group: RowGroup) => boolean,
 ): AsyncGenerator<Float64Array[]> {
   const names = columns.map(({ name }) => name);
   let first = 0;
   for (const group of metadata.row_groups) {
+    if (!isWanted(group)) {
+      first += Number(group.num_rows);
+      continue;
+    }
     const arrays = columns.map(() => new Float64Array(Number(group.num_rows)));
     await parquetRead({
       ...{ file, metadata, columns: names, rowStart: first, rowEnd: first + arrays[0].length },
@@ -57,8 +69,30 @@ async function* readGroups(
   }
 }
 
-/** A table of a run, read from the run's own folder, which no later run changes. `only` picks columns. */
-export async function readTable(store: Store, manifest: Manifest, name: string, only?: string[]): Promise<TableStream> {
+/** The first and last times of a group's first column. */
+function spanOf({ columns }: RowGroup): number[] {
+  const { min_value = -Infinity, max_value = Infinity } = columns[0].meta_data?.statistics ?? {};
+  return [min_value, max_value].map(Number);
+}
+
+/** The groups that may hold the last time of the first column that is not after `time`. */
+function groupsAsOf({ row_groups }: FileMetaData, time: number): RowGroup[] {
+  const earlier = row_groups.filter((group) => group.num_rows > 0 && spanOf(group)[0] <= time);
+  const start = Math.max(...earlier.map((group) => spanOf(group)[0]));
+  return earlier.filter((group) => spanOf(group)[1] >= start);
+}
+
+/**
+ * A table of a run, read from the run's own folder, which no later run changes. `only` picks columns. With `asOf`, it
+ * passes over most rows but those of the last date up to then.
+ */
+export async function readTable(
+  store: Store,
+  manifest: Manifest,
+  name: string,
+  only?: string[],
+  asOf?: number,
+): Promise<TableStream> {
   const names = Object.keys(manifest.tables);
   if (!names.includes(name)) {
     const hint = names.length > 0 ? `${suggest(name, names)} It has ${names.join(", ")}.` : "";
@@ -77,16 +111,19 @@ export async function readTable(store: Store, manifest: Manifest, name: string, 
     byteLength: object.size,
     slice: async (start, end) => new Uint8Array(await store.read(path, { start, end: end ?? object.size })).buffer,
   };
-  const metadata = await parquetMetadataAsync(file).catch((error) => Promise.reject(damaged(error)));
+  const metadata = await parquetMetadataAsync(file, { parsers: parsers as never }).catch((error) =>
+    Promise.reject(damaged(error)),
+  );
   const all = metadata.schema.slice(1).map((element) => ({ name: element.name, type: typeOf(element) }));
   const unknown = only?.find((wanted) => !all.some((column) => column.name === wanted));
   if (unknown)
     throw new InputError(`${name} has no column "${unknown}". It has ${all.map((column) => column.name).join(", ")}.`);
   const columns = all.filter((column) => only?.includes(column.name) ?? true);
   const labels = new Labels();
+  const groups = new Set(asOf === undefined ? metadata.row_groups : groupsAsOf(metadata, asOf));
   async function* batches(): AsyncGenerator<Float64Array[]> {
     try {
-      yield* readGroups(file, metadata, columns, labels);
+      yield* readGroups(file, metadata, columns, labels, (group) => groups.has(group));
     } catch (error) {
       throw damaged(error);
     }

@@ -24,6 +24,9 @@ import { quantiles } from "./quantiles.ts";
 import { rSquared } from "./r-squared.ts";
 import { referenceCorrelations } from "./reference-correlations.ts";
 import { residuals } from "./residuals.ts";
+import { risk } from "./risk.ts";
+import { riskChecks } from "./risk-checks.ts";
+import { riskSummary } from "./risk-summary.ts";
 import { seeds } from "./seeds.ts";
 import { turnover } from "./turnover.ts";
 
@@ -51,12 +54,19 @@ export const TABLES: Table[] = [
   pricing,
   predictions,
   residuals,
+  risk,
+  riskChecks,
+  riskSummary,
 ];
 
 /** The tables that the job writes, and those that its report is drawn from. */
 export function neededTables(job: Job): Table[] {
   const isDrawn = (table: Table): boolean =>
-    job.report && !job.given && Boolean(table.reported || table.charted) && !table.unavailable?.(job);
+    job.report &&
+    !job.given &&
+    !table.onRequest &&
+    Boolean(table.reported || table.charted) &&
+    !table.unavailable?.(job);
   return TABLES.filter((table) => job.tables.includes(table.name) || isDrawn(table));
 }
 

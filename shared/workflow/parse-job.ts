@@ -75,7 +75,9 @@ function chooseTables(given: string[] | undefined, job: Job): string[] {
     if (reason) throw new InputError(`--tables names ${name}, but ${reason}.`);
   }
   const chosen = TABLES.filter(
-    (table) => asked?.includes(table.name) || (addsToDefault(given) && !(table.onRequest || table.unavailable?.(job))),
+    (table) =>
+      asked?.some((name) => name === table.name || name === table.comesWith) ||
+      (addsToDefault(given) && !(table.onRequest || table.unavailable?.(job))),
   );
   return chosen.map((table) => table.name);
 }
@@ -107,7 +109,13 @@ export function parseJob(input: unknown): Job {
     if (from && to && from > to)
       throw new InputError(`The dates of ${label} are in the wrong order: ${from} is after ${to}.`);
   }
-  return { ...job, tables: chooseTables(options.tables, job) };
+  const tables = chooseTables(options.tables, job);
+  const idle = Object.keys(options).find(
+    (option) => /^risk(Factors|.*HalfLife)$/.test(option) && options[option as OptionName],
+  );
+  if (idle && !tables.some((table) => table.startsWith("risk")))
+    throw new InputError(`${nameOf(idle)} is for the risk model. Add --tables +risk, or leave it out.`);
+  return { ...job, tables };
 }
 
 /** The options that have a meaning in this job. Given as a job again, they are the same job. */

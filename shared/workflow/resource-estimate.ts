@@ -3,6 +3,7 @@ import type { Job } from "../job/schema.ts";
 import { modelOf } from "../models/index.ts";
 import type { Shape } from "../models/model.ts";
 import { signalsOf, strategiesOf } from "../models/strategies.ts";
+import { riskColumns } from "../risk/settings.ts";
 import { hasDetails, neededTables } from "../tables/index.ts";
 
 /** The time and memory of one call, on one core. Estimates come from the shape of the job alone, and are rough. */
@@ -35,15 +36,14 @@ const [BASE_BYTES, WRITER_BYTES] = [120 * MB, 200 * MB];
 const WARM_UP_SECONDS = 0.4;
 /** WebAssembly addresses 4 GiB. */
 const MAX_KERNEL_BYTES = 3.5 * 2 ** 30;
-/** To read or store a number, to plan with one, to put one in a table, and to rank and trade one. */
-const SECONDS = { stored: 1.5e-8, planned: 1.5e-7, tabled: 1.2e-7, ranked: 6e-8 };
+/** To read or store a number, to plan with one, to put one in a table, to rank and trade one, and to fit a risk factor to one. */
+const SECONDS = { stored: 1.5e-8, planned: 1.5e-7, tabled: 1.2e-7, ranked: 6e-8, forecast: 3e-9 };
 
 /** How many numbers a task's details have for each asset of each fold. */
 function valuesPerAsset(job: Job, stride: number): number {
   const perRow = (table: string, values: number): number => (job.tables.includes(table) ? stride * values : 0);
-  return hasDetails(job)
-    ? 1.4 * job.factors + 5 + perRow("predictions", signalsOf(job).length) + perRow("residuals", 2)
-    : 0;
+  const byRow = perRow("predictions", signalsOf(job).length) + perRow("residuals", 2);
+  return hasDetails(job) ? 1.4 * job.factors + 5 + byRow + (job.tables.includes("risk") ? riskColumns(job) + 2 : 0) : 0;
 }
 
 /** `shape.assets` is the most that any task reads, and `values` the size of the panel. */
@@ -54,6 +54,10 @@ export function estimateStages(
 ): StageEstimates {
   const { window, stride, assets } = shape;
   const fold = modelOf(job).cost(job, shape);
+  if (job.tables.some((table) => table.startsWith("risk"))) {
+    fold.seconds += window * assets * riskColumns(job) * SECONDS.forecast;
+    fold.bytes += 8 * 8 * window * assets;
+  }
   if (fold.bytes > MAX_KERNEL_BYTES) {
     throw new InputError(
       `A window of ${window} rows by ${assets} assets needs ${gigabytes(fold.bytes)} to fit, and the limit ` +

@@ -24,7 +24,7 @@ const CASES = {
   default: "market.parquet --window 60 --reference planted.csv",
   signals: "moving.parquet --window 80 --folds-per-task 50 --signals traits.parquet --cost-bps 2",
   "fold-a-lambda": "market.parquet --window 140 --folds-per-task 1",
-  "rp-pca": `${JOB} --method rp-pca --tables folds,factors,predictions,residuals`,
+  "rp-pca": `${JOB} --method rp-pca --tables folds,factors,predictions,residuals,risk`,
   ipca: "moving.parquet --characteristics traits.parquet --method ipca --window 80 --step 10 --folds-per-task 5",
   autoencoder: "market.parquet --method autoencoder --window 80 --seeds 3 --folds-per-task 2",
 };

@@ -51,6 +51,8 @@ export const BAR_NAMES = new Set([
     .filter((name) => !["size", "value", "rf"].includes(name)),
 ]);
 
+export const WEIGHT_NAMES = tiers("weight weights wgt w", "position holding allocation", "value");
+
 export const GROUP_NAMES = tiers("group", "sector industry gicssector label category");
 
 /** What pandas and R call the row counter or an unnamed index. */

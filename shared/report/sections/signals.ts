@@ -1,6 +1,5 @@
 import { type Columns, rowsOf } from "../../columns.ts";
 import type { RowName } from "../../panel/calendar.ts";
-import { isMonthly, spacingOf } from "../../panel/calendar.ts";
 import { counted } from "../../text.ts";
 import { categories, timeline } from "../draw/axes.ts";
 import { basisPoints, decimals, percents, whole } from "../draw/format.ts";
@@ -11,7 +10,7 @@ import { lineChart } from "../draw/plot.ts";
 import { type Estimate, featuredSignals } from "../estimates.ts";
 import { pValue } from "../findings.ts";
 import type { History } from "../history.ts";
-import { cumulative, extremes, monthlyMeans, rollingMean } from "../series.ts";
+import { cumulative, extremes, monthlyMeans, rollingMean, rollingWindow } from "../series.ts";
 
 /** As many lines as can be told apart. */
 const MOST_SIGNALS = 6;
@@ -60,8 +59,7 @@ function throughTime(ic: History, featured: string[], horizon: number, over: str
   const series = featured.map((name) => ({ name, values: bySignal.get(name) ?? new Float64Array(0) }));
   const chart = (unit: string, derive: (values: Float64Array) => Float64Array): Content =>
     lineChart({ x, unit, lines: series.map(({ name, values }) => ({ name, values: derive(values) })) });
-  const windows = isMonthly(spacingOf(x.times)) ? [6, 12, 36] : [5, 21, 63, 252];
-  const window = windows.findLast((rows) => 8 * rows <= x.count) ?? windows[0];
+  const window = rollingWindow(x.times);
   const months = series.map(({ values }) => monthlyMeans(x.times, values));
   const [low, high] = extremes(months.flatMap((years) => [...years.values()]));
   const calendar = (years: Map<number, number[]>): Content =>
