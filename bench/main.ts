@@ -4,7 +4,8 @@ import { features } from "./features.ts";
 import { lambda, lambdaAtScale } from "./lambda.ts";
 import { nightly } from "./nightly.ts";
 import { overheads, peers } from "./peers.ts";
-import { readers, scale } from "./scale.ts";
+import { risk, riskAtScale } from "./risk.ts";
+import { readers, scale, signals } from "./scale.ts";
 
 const SUITES: Record<string, () => unknown> = {
   peers,
@@ -12,6 +13,9 @@ const SUITES: Record<string, () => unknown> = {
   readers,
   conditional,
   features,
+  signals,
+  risk,
+  "risk-scale": riskAtScale,
   scale,
   nightly,
   lambda,

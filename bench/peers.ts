@@ -2,6 +2,7 @@ import { cpSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { tool } from "../scripts/conda.ts";
+import { parseJob } from "../shared/workflow/parse-job.ts";
 import {
   execute,
   factorfold,
@@ -52,7 +53,8 @@ export function overheads(): void {
   const market = "--rows 2520 --assets 500 --factors 12";
   execute(factorfold(`simulate clean.parquet ${market}`));
   execute(factorfold(`simulate ragged.parquet ${market} --gaps 0.02 --churn 0.1`));
-  const [large, long] = [panelOf(1008, 3000), panelOf(5040, 500)];
+  const [usual, large, long] = [panelOf(2520, 500), panelOf(1008, 3000), panelOf(5040, 500)];
+  const untraded = parseJob({ panel: "any" }).tables.filter((name) => !/^backtest|^positions/.test(name));
   execute(factorfold(`run ${long} --to 2019-04-25 --out yesterday`));
   const restore = (): void => {
     remove("out");
@@ -68,6 +70,8 @@ export function overheads(): void {
     ["One worker, two", runOf(`${large} --tables factors --workers 1`), runOf(`${large} --tables factors --workers 2`)],
     ["One more row, from scratch", { ...runOf(long), prepare: restore }, runOf(long)],
     ["With the report, without", runOf("clean.parquet"), runOf("clean.parquet --no-report")],
+    ["With the backtest, without", runOf("clean.parquet --no-report"), runOf(`clean.parquet --tables ${untraded}`)],
+    ["The robust mask, the plain", runOf(`${usual} --tables factors`), runOf(`${usual} --tables factors --noise mp`)],
     ["--help, Node alone", factorfold("--help"), { command: [process.execPath, "-e", "0"] }],
   ];
   const rows = pairs.map(([name, ...programs]) => {

@@ -1,3 +1,4 @@
+import { tool } from "../scripts/conda.ts";
 import { execute, factorfold, inTurn, memory, remove, resave, runOf, seconds, show } from "./measure.ts";
 
 export const MARKETS = {
@@ -25,6 +26,19 @@ export function scale(): void {
     return [name, `${panel.assets}`, `${folds.count}`, seconds(timing), memory(timing)];
   });
   show("Scale", ["Panel", "Assets", "Folds", "Time", "Peak"], rows);
+}
+
+/** A long file of 50 signals, as pandas saves it. */
+export function signals(): void {
+  execute(factorfold("simulate market.parquet --factors 12 --force --rows 2520 --assets 500"));
+  const program = `import numpy, pandas
+panel = pandas.read_parquet("market.parquet").set_index("date")
+keys = pandas.MultiIndex.from_product([panel.index, panel.columns], names=["date", "asset"])
+values = numpy.random.default_rng(0).normal(size=(len(keys), 50))
+pandas.DataFrame(values, keys).add_prefix("s").reset_index().to_parquet("signals.parquet")`;
+  execute({ command: [tool("python", "python"), "-c", program] });
+  const [timing] = inTurn([runOf("market.parquet --signals signals.parquet")], 3);
+  show("50 signals on 2,520 by 500", ["Time", "Peak"], [[seconds(timing), memory(timing)]]);
 }
 
 /** `plan` is a whole process that reads, checks and names a panel, and fits nothing. */

@@ -39,6 +39,9 @@ beforeAll(async () => {
   };
   const files = { "prices.parquet": prices, "returns.arrow": returns, "forecasts.csv": characteristics.c1 };
   await writeTables(Object.entries(files).map(([name, panel]) => [join(project, name), wideTable(panel)]));
+  const [a, b] = returns.assets;
+  writeFileSync(join(project, "weights.csv"), `asset,weight\n${a},0.6\n${b},0.4\n`);
+  writeFileSync(join(project, "index.csv"), `asset,weight\n${a},0.5\n${b},0.5\n`);
   writeFileSync(join(project, "job.json"), blocksOf("docs/options.md", "json")[0]);
 });
 
@@ -63,10 +66,18 @@ test("the SQL runs on DuckDB, which stands in for Athena", async () => {
   }
 });
 
-test("the covariance recipe gives each asset its variance over the window", async () => {
-  const check =
-    "print(np.allclose(np.diag(covariance), assets.sd ** 2 * 504 / 503, rtol=1e-6), np.linalg.eigvalsh(covariance)[0] > 0)";
-  expect(await runText(python, "recipe.py", blocksOf("docs/tables.md", "python").at(-1) + check)).toBe("True True\n");
+test("the optimizer's portfolio has the risk that the command gives it, and less than an even one", async () => {
+  await sh(commandsOf("docs/risk.md")[0]);
+  const save =
+    'weights.to_csv("best.csv"); print(best.success, best.fun**0.5 / 100, variance_and_slope(np.full(n, 1 / n))[0] > best.fun)';
+  const [converged, volatility, isLess] = (
+    await runText(python, "best.py", blocksOf("docs/risk.md", "python")[0] + save)
+  ).split(/\s/);
+  expect([converged, isLess]).toEqual(["True", "True"]);
+  expect(JSON.parse(await sh("npx factorfold risk factorfold-out best.csv --json")).volatility).toBeCloseTo(
+    Number(volatility),
+    10,
+  );
 });
 
 test("the library's types accept a job and refuse a mistyped one", async () => {
