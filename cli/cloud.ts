@@ -4,7 +4,7 @@ import { interruptible } from "./interrupt.ts";
 import { printJson } from "./print.ts";
 import { withProgress } from "./progress.ts";
 
-export type CloudFlags = { stack: string; wait: boolean; json?: boolean };
+export type CloudFlags = { stack: string; wait: boolean; cloud?: boolean; json?: boolean };
 
 export function addCloudFlags(command: Command): Command {
   return command

@@ -5,7 +5,8 @@ import { counted } from "../shared/text.ts";
 import { addFlags, jobFromFlags } from "./job-flags.ts";
 import { onThisMachine } from "./local.ts";
 import { fixed, grid, paragraph, printJson } from "./print.ts";
-import { describeAccount, describeOutput } from "./print-run.ts";
+import { describeAccount } from "./print-account.ts";
+import { describeOutput } from "./print-run.ts";
 
 /** The strongest tests are listed; the ic_summary table has all. */
 const LISTED = 30;
@@ -54,6 +55,7 @@ export function addIc(program: Command): void {
     "costBps",
     "tradeLag",
     "values",
+    "frequency",
     "dateColumn",
     "assetColumn",
     "valueColumn",

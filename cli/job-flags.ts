@@ -17,7 +17,7 @@ const HEADINGS: Partial<Record<OptionName, string>> = {
   workers: "Execution:",
 };
 
-const OPTIONS = Object.keys(jobSchema.shape).filter((name) => name !== "panel") as OptionName[];
+const OPTIONS = Object.keys(jobSchema.shape).filter((name) => name !== "panel" && name !== "compare") as OptionName[];
 
 /** The reading of a flag's text that the schema takes or, failing that, the one that its error should show. */
 function readFlag(field: z.ZodType, text: string): unknown {

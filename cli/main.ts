@@ -16,6 +16,7 @@ import { addRisk } from "./risk.ts";
 import { addRun } from "./run.ts";
 import { addSimulate } from "./simulate.ts";
 import { addSplit } from "./split.ts";
+import { addStability } from "./stability.ts";
 import { addStatus } from "./status.ts";
 
 const program = new Command("factorfold")
@@ -27,7 +28,7 @@ const program = new Command("factorfold")
   .exitOverride();
 
 const commands = [addRun, addDemo, addPlan, addStatus, addResume, addExport, addCompare, addIc, addRisk];
-const tools = [addSimulate, addBound, addSplit, addPrune];
+const tools = [addSimulate, addBound, addStability, addSplit, addPrune];
 for (const add of [...commands, ...tools]) add(program);
 
 function exitCodeOf(error: unknown): number {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { counted, grouped } from "../shared/text.ts";
-import { addJobFlags, jobFromFlags } from "./job-flags.ts";
+import { addCompareFlags, comparisonFromFlags } from "./compare-flags.ts";
 import { paragraph, printJson } from "./print.ts";
 
 const megabytes = (bytes: number): string => `${grouped(Math.ceil(bytes / 2 ** 20))} MB`;
@@ -14,15 +14,21 @@ async function showPlan(panel: string | undefined, flags: { json?: boolean }): P
     import("../shared/workflow/plan.ts"),
     import("../shared/store/open-store.ts"),
     import("../shared/cloud/estimate.ts"),
-    import("./print-run.ts"),
+    import("./print-account.ts"),
   ]);
-  const job = parseJob(jobFromFlags(panel, flags));
+  const input = comparisonFromFlags(panel, flags);
+  const job = parseJob(input.compare ? { out: "factorfold-compare", ...input } : input);
   const store = await openStore(job.out);
   await (await import("../shared/output/publish.ts")).finishPublish(store);
   const plan = await preview(store, job);
   const { folds, estimates } = plan;
   const [total, toFit] = [plan.tasks.length, plan.pending.length];
-  const tasks = { total, stored: total - toFit, toFit, foldsPerTask: Math.min(folds, Number(plan.job.foldsPerTask)) };
+  const tasks = {
+    total,
+    stored: total - toFit,
+    toFit,
+    foldsPerTask: plan.tasks.reduce((most, task) => Math.max(most, task.folds.length), 0),
+  };
   const cloud = estimate(plan);
   if (flags.json) return printJson({ panel: plan.panel, folds, tasks, estimates, cloud, ...plan.account });
 
@@ -30,7 +36,7 @@ async function showPlan(panel: string | undefined, flags: { json?: boolean }): P
   const { lambda, stepFunctions, s3 } = cloud.costs;
   const lines = {
     Panel: `${counted(rows, rowName)} by ${counted(assets, "asset")}, ${first} to ${last}`,
-    Folds: `${grouped(folds)}, from ${plan.tasks[0].from} to ${plan.tasks.at(-1)?.to}`,
+    Folds: `${grouped(folds)}, from ${plan.tasks.map(({ from }) => from).sort()[0]} to ${plan.tasks.at(-1)?.to}`,
     Tasks: `${total} of up to ${counted(tasks.foldsPerTask, "fold")}: ${tasks.stored} stored in ${job.out}, ${toFit} to fit`,
     Stages: `a call takes about ${(["plan", "fit", "orient", "encode", "reduce"] as const).map((stage) => `${duration(estimates[stage].seconds)} and ${megabytes(estimates[stage].bytes)} to ${stage}`).join(", ")}`,
     Cloud:
@@ -43,7 +49,8 @@ async function showPlan(panel: string | undefined, flags: { json?: boolean }): P
 }
 
 export function addPlan(program: Command): void {
-  addJobFlags(program.command("plan"))
+  addCompareFlags(program.command("plan"))
+    .option("--compare", "Plan what `compare` would do, as any list does too")
     .description("Count a job's folds and stored tasks, and estimate its memory, cloud time and cost; fits nothing")
     .addHelpText("after", "\nExample:\n  factorfold plan prices.parquet --values prices --folds-per-task 1")
     .action(showPlan);

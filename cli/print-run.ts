@@ -1,26 +1,13 @@
 import { LATEST, RUNS, runFolder } from "../shared/output/layout.ts";
 import type { Manifest, RunResult } from "../shared/output/manifest.ts";
 import { spaceOf } from "../shared/output/prune.ts";
-import type { Account } from "../shared/panel/account.ts";
-import { findings, pValue } from "../shared/report/findings.ts";
+import { describeWalk, findings, pValue } from "../shared/report/findings.ts";
 import { openStore } from "../shared/store/open-store.ts";
 import { counted, percent } from "../shared/text.ts";
-import { fixed, grid, paragraph, printJson } from "./print.ts";
+import { fixed, grid, lead, paragraph, printJson } from "./print.ts";
+import { describeAccount } from "./print-account.ts";
 
-const lead = (label: string): string => label.padEnd(10);
 const share = (value: number | null, digits = 0): string => (value === null ? "-" : percent(value, digits));
-
-/** What was read, what was left out, and what looks wrong. */
-export function describeAccount({ sources, omissions, warnings }: Account): string[] {
-  return [
-    ...sources.map(({ location, reading }) => paragraph(`${location}: ${reading}`, lead("Read"))),
-    ...omissions.map(({ option, description, examples, count }) => {
-      const shown = examples.length > 0 ? ` (${examples.join(", ")}${count > examples.length ? ", ..." : ""})` : "";
-      return paragraph(`${option === "panel" ? "" : `${option}: `}${description}${shown}`, lead("Left out"));
-    }),
-    ...warnings.map((warning) => paragraph(warning, lead("Warning"))),
-  ];
-}
 
 /** From this size on, the summary says how to free space. */
 const LARGE_BYTES = 1e9;
@@ -50,7 +37,7 @@ async function describeRun({ out, manifest, latestRunId }: RunResult): Promise<s
   const walk =
     job.window === "all"
       ? "one fold, in sample, on the whole panel"
-      : `${counted(folds.count, "fold")} from ${folds.first} to ${folds.last}; window ${job.window}, step ${job.step}`;
+      : `${counted(folds.count, "fold")} from ${folds.first} to ${folds.last}; ${describeWalk(job)}`;
   const components = summary.components.map(({ component, kept, overBound, overRobustBound, varianceShare, ic }) => [
     ...[`${component}`, share(kept), share(overBound), share(overRobustBound), share(varianceShare, 1)],
     ...[fixed(ic?.mean, 4), fixed(ic?.t, 2), ic ? pValue(ic.adjustedP) : "-"],
@@ -86,6 +73,7 @@ async function describeRun({ out, manifest, latestRunId }: RunResult): Promise<s
 
 /** The closing summary of a run, wherever it ran; as JSON, its manifest. */
 export async function printRun(result: RunResult, json = false): Promise<void> {
-  if (json) printJson(result.manifest);
+  if (result.manifest.command === "compare") (await import("./print-comparison.ts")).printComparison(result, json);
+  else if (json) printJson(result.manifest);
   else console.log(await describeRun(result));
 }

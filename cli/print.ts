@@ -22,3 +22,6 @@ export function grid(rows: string[][], left = 1): string {
     row.map((cell, c) => printable(cell)[c < left ? "padEnd" : "padStart"](widths[c])).join("  ");
   return rows.map((row) => line(row).trimEnd()).join("\n");
 }
+
+/** The label at the start of a line of a summary. */
+export const lead = (label: string): string => label.padEnd(10);

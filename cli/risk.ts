@@ -15,10 +15,10 @@ const LISTED = 20;
 /** Weights whose sizes add up to more are amounts of money or percentages, and not shares of 1. */
 const MOST_LEVERAGE = 20;
 
-function describe(risk: PortfolioRisk, isActive: boolean): string {
+function describe(risk: PortfolioRisk, isActive: boolean, isLevels: boolean): string {
   const { asOf, rowName, net, gross, volatility, annualVolatility, holdings } = risk;
-  const isShare = gross <= MOST_LEVERAGE;
-  const amount = (value: number): string => (isShare ? percent(value, 2) : value.toFixed(2));
+  const isShare = gross <= MOST_LEVERAGE && !isLevels;
+  const amount = (value: number): string => (isShare ? percent(value, 2) : value.toFixed(isLevels ? 4 : 2));
   const annual = (value: number): string => amount(volatility > 0 ? (value * annualVolatility) / volatility : 0);
   const split = (name: string, part: number): string[] => [
     name,
@@ -31,7 +31,7 @@ function describe(risk: PortfolioRisk, isActive: boolean): string {
   return [
     paragraph(
       `${isActive ? "Tracking error" : "Forecast volatility"} as of ${asOf}: ${amount(annualVolatility)} a year, ` +
-        `${amount(volatility)} a ${rowName}${isShare ? "" : ", in the unit of the weights"}.`,
+        `${amount(volatility)} a ${rowName}${isShare ? "" : `, in the unit of the weights${isLevels ? " times that of the levels" : ""}`}.`,
     ),
     `${counted(holdings.length, isActive ? "active weight" : "holding")}, net ${amount(net)}, gross ${amount(gross)}.`,
     "",
@@ -59,12 +59,13 @@ async function showRisk(
     import("../shared/panel/input-log.ts"),
   ]);
   const store = await openStore(out);
-  const model = await readRiskModel(store, await findManifest(store, run), asOf);
+  const manifest = await findManifest(store, run);
+  const model = await readRiskModel(store, manifest, asOf);
   const read = (file: string): Promise<Map<string, number>> =>
     readWeights(model.assets, assetColumn, new InputLog("weights", file));
   const risk = model.portfolio(await read(weights), benchmark === undefined ? undefined : await read(benchmark));
   if (json) printJson(risk);
-  else console.log(describe(risk, benchmark !== undefined));
+  else console.log(describe(risk, benchmark !== undefined, manifest.job.values === "levels"));
 }
 
 export function addRisk(program: Command): void {

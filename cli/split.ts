@@ -3,7 +3,7 @@ import type { InputOptions } from "../shared/panel/input-options.ts";
 import { counted, percent } from "../shared/text.ts";
 import { addFlags, jobFromFlags } from "./job-flags.ts";
 import { paragraph, printJson } from "./print.ts";
-import { describeAccount } from "./print-run.ts";
+import { describeAccount } from "./print-account.ts";
 
 type Flags = Partial<InputOptions> & { out: string; force?: boolean; json?: boolean };
 

@@ -6,10 +6,10 @@ import { dirname, join } from "node:path";
 const FOLDERS = [
   ...["shared", "shared/generated", "shared/linalg", "shared/store", "shared/job", "shared/panel"],
   ...["formats", "layout", "cleaning", "side-files", ""].map((stage) => join("shared/input", stage)),
-  ...["models", "evaluate", "risk", "recording", "tables", "encoding", "report", "output", "workflow"].map(
+  ...["models", "evaluate", "risk", "recording", "tables", "encoding", "report", "compare", "output", "workflow"].map(
     (name) => `shared/${name}`,
   ),
-  ...["results", "local", "compare", "cloud", "library", "index.ts"].map((name) => `shared/${name}`),
+  ...["results", "local", "cloud", "library", "index.ts"].map((name) => `shared/${name}`),
   ...["functions", "infra", "cli"],
 ];
 

@@ -16,7 +16,8 @@ test.each(TABLES)("every column of $name is documented", ({ name, columns }) => 
   const line = pageText("docs/tables.md")
     .split("\n")
     .find((text) => text.startsWith(`| \`${name}\``));
-  for (const column of columns(parseJob({ panel: "p", factors: 1 }))) expect(line).toContain(column.name);
+  for (const column of columns(parseJob({ panel: "p", factors: 1, riskFactors: 1, tables: ["risk"] })))
+    expect(line).toContain(column.name);
 });
 
 test("every link leads to a file and a heading", () => {

@@ -50,7 +50,10 @@ export function placeJob<T extends JobInput>(job: T, { bucket, readable }: Deplo
     const name = option === "panel" ? "The panel" : flagOf(option);
     throw new InputError(`${name} ${location} is outside ${allowed.join(" and ")}, ${advice}.`);
   };
-  const placed = { ...job, out: job.out ?? `${OUTPUTS}${ADHOC}/${folderOf(job.panel)}` };
+  const placed = {
+    ...job,
+    out: job.out ?? `${OUTPUTS}${ADHOC}/${folderOf(job.panel)}${job.compare ? "-compare" : ""}`,
+  };
   placed.out = place(
     "out",
     placed.out,

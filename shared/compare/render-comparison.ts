@@ -1,16 +1,24 @@
-import { greatest, group } from "d3-array";
-import { categories } from "../report/draw/axes.ts";
+import { group } from "d3-array";
+import { COMPARED_OPTIONS, type Job } from "../job/schema.ts";
+import type { Account } from "../panel/account.ts";
+import { categories, timeline } from "../report/draw/axes.ts";
 import { basisPoints, decimals, type Format, percents } from "../report/draw/format.ts";
 import { type Field, grid, Track } from "../report/draw/grid.ts";
 import type { Content } from "../report/draw/markup.ts";
 import { figure, fileName, note, panels, renderPage, type Section } from "../report/draw/page.ts";
 import { legend, lineChart } from "../report/draw/plot.ts";
 import { GREY, PALETTE } from "../report/draw/style.ts";
+import { pValue } from "../report/findings.ts";
 import { accountFigures } from "../report/sections/inputs.ts";
-import type { CompareOptions, Comparison, ComparisonRow } from "./compare.ts";
+import { cumulative } from "../report/series.ts";
+import { SIGNIFICANCE } from "../report/summary.ts";
+import { counted } from "../text.ts";
+import { type Comparison, type ComparisonRow, namer, type Score } from "./comparison.ts";
+import { describeMeasure, measureOf } from "./measure.ts";
+import type { Candidate } from "./selection.ts";
 
 interface Figure {
-  key: Exclude<keyof ComparisonRow, "method" | "factorSet" | "proximate" | "sample">;
+  key: Exclude<keyof ComparisonRow, "method" | "scale" | "factorSet" | "proximate" | "sample">;
   name: string;
   format: Format;
   /** For those that are charted. `times` turns the figure into `unit`. */
@@ -44,11 +52,10 @@ const FIGURES: Figure[] = [
   { key: "kept", name: "Kept", format: decimals(1) },
 ];
 
-const nameOf = ({ method, proximate }: ComparisonRow): string =>
-  method === null ? "reference" : proximate ? `${method}, proximate ${proximate}` : method;
-
 /** Each figure against the number of factors. The reference set has its own number, and is drawn as a level. */
-function charts(rows: ComparisonRow[], names: string[]): Content {
+function charts(rows: ComparisonRow[]): Content {
+  const nameOf = namer(rows);
+  const names = [...new Set(rows.map(nameOf))];
   const counts = [...new Set(rows.flatMap(({ method, factors }) => (method ? factors : [])))].sort((a, b) => a - b);
   const sets = [...group(rows, nameOf)].map(([name, own]) => {
     const [index, hues] = [names.indexOf(name), PALETTE.indexOf(GREY)];
@@ -74,7 +81,7 @@ function table(rows: ComparisonRow[]): Content {
   if (!first) return false;
   const track = new Track(rows.map(lead));
   return grid(rows, [
-    ["Factor set", nameOf],
+    ["Factor set", namer(rows)],
     ["K", (row) => row.factors],
     first,
     ["", (row) => track.bar(lead(row))],
@@ -82,25 +89,84 @@ function table(rows: ComparisonRow[]): Content {
   ]);
 }
 
-function findingsOf(rows: ComparisonRow[]): string[] {
-  const out = rows.filter(({ sample }) => sample === "out");
-  if (out.length === 0) return ["Every figure here is in sample, and says nothing of what could have been earned."];
-  const best = (key: Figure["key"], phrase: string, format: Format, sign = 1): string[] => {
-    const row = greatest(out, (one) => sign * (one[key] ?? NaN));
-    return row
-      ? [`The ${phrase} out of sample is ${format(row[key])}, of ${nameOf(row)} with K = ${row.factors}.`]
-      : [];
-  };
+/** How a value of the measure is written. */
+export const formatOf = (by: string): Format => (by === "left-out" ? percents(1) : decimals(2));
+
+export function comparisonFindings({ jobs, best, walkForward, by }: Comparison): string[] {
+  if (!jobs || !best || !walkForward)
+    return ["Every figure here is in sample, and says nothing of what could have been earned."];
+  const [format, measure] = [formatOf(by), describeMeasure(measureOf({ compare: { by } }))];
+  const p = (value: number): string => (value >= 0 ? pValue(value) : "not defined");
+  const verdict = walkForward.p < SIGNIFICANCE ? "which is" : "which is not";
   return [
-    ...best("leftOutRSquared", "highest left-out R-squared", percents(1)),
-    ...best("annualSharpe", "highest Sharpe ratio", (value) => `${decimals(2)(value)} a year`),
-    ...best("annualRmsAlpha", "lowest pricing error", (value) => `${percents(1)(value)} a year`, -1),
-    "The best of several is picked in hindsight, and no difference here has been tested for significance.",
+    `In hindsight, the best of ${counted(jobs.length, "job")} by ${measure} is ${best.job}, with ${format(best.value)} (p ${p(best.adjustedP)}, allowing for their number).`,
+    `Choosing at each refit the job that had done best until then gives ${format(walkForward.value)}, ${verdict} significantly over zero (p ${p(walkForward.p)}). That is the figure to expect.`,
   ];
 }
 
-export function renderComparison({ rows, window, rowName, account }: Comparison, options: CompareOptions): string {
-  const names = [...new Set(rows.map(nameOf))];
+/** Each candidate's gains by row, and those of the walk forward. */
+interface Chosen {
+  times: Float64Array;
+  candidates: Candidate[];
+  gains: Float64Array;
+}
+
+function choosing({ jobs = [], best, walkForward, by }: Comparison, chosen?: Chosen): Section {
+  const title = "Which settings?";
+  const hindsight = chosen?.candidates.find(({ name }) => name === best?.job);
+  if (!chosen || !hindsight || !walkForward) return { title, figures: [] };
+  const rows: (Score & { job: string; adjustedP: number; chosen?: number })[] = [
+    { ...walkForward, job: "Chosen at the time", adjustedP: walkForward.p },
+    ...jobs.toSorted((a, b) => b.value - a.value),
+  ];
+  const track = new Track(rows.map(({ value }) => value));
+  const lines = [
+    { name: "chosen at the time", values: cumulative(chosen.gains) },
+    { name: "best in hindsight", values: cumulative(hindsight.gains), dashed: true },
+  ];
+  const unit = by === "left-out" ? "sum of squares explained" : "sum of returns";
+  const scores = grid(rows, [
+    ["Job", ({ job }) => job],
+    [by === "left-out" ? "Left-out R²" : "Sharpe ratio", ({ value }) => formatOf(by)(value)],
+    ["", ({ value }) => track.bar(value)],
+    ["t", ({ t }) => decimals(2)(t)],
+    ["Adjusted p", ({ adjustedP }) => (adjustedP >= 0 ? pValue(adjustedP) : "–")],
+    ["Dates chosen", (row) => percents(0)(row.chosen)],
+  ]);
+  return {
+    title,
+    figures: [
+      figure(
+        "Hindsight against foresight",
+        `The choice changed ${counted(walkForward.switches, "time")}.`,
+        lineChart({ x: timeline(chosen.times), unit, lines }),
+        "wide",
+      ),
+      figure(
+        "Every job",
+        "All are scored on the same dates. The adjusted p allows for the number of jobs.",
+        scores,
+        "wide",
+      ),
+    ],
+  };
+}
+
+/** `job` is any one of the comparison's, for the options that they share. */
+export function renderComparison(
+  comparison: Comparison,
+  chosen: Chosen | undefined,
+  { job, account, runId }: { job: Job; account: Account; runId: string },
+): string {
+  const { rows, rowName } = comparison;
+  const { asked, compare, tables, report, horizons, driftLag, signalColumns, ...shared } = job;
+  const listed = (key: keyof ComparisonRow): string =>
+    [...new Set(rows.flatMap((row) => (row.method ? (row[key] ?? []) : [])))].join(", ");
+  const options = {
+    ...shared,
+    ...Object.fromEntries(COMPARED_OPTIONS.map((key) => [key, listed(key) || undefined])),
+    by: comparison.by,
+  };
   const section = (sample: ComparisonRow["sample"], title: string, how: string): Section => {
     const own = rows.filter((row) => row.sample === sample);
     const better = "A higher Sharpe ratio and R-squared are better, as are a lower alpha and residual volatility.";
@@ -108,22 +174,24 @@ export function renderComparison({ rows, window, rowName, account }: Comparison,
       `Figures are for a year, or for one period, which is a ${rowName}. In left-out R² no asset helps to fit itself. ` +
       "Correlations are the mean generalized ones of proximate with full factors. A dash has no meaning for that set.";
     const figures = [
-      figure("By number of factors", better, charts(own, names), "wide"),
+      figure("By number of factors", better, charts(own), "wide"),
       figure("Every factor set", key, table(own), "wide"),
     ];
     return { title, figures: own.length > 0 ? [note(how), ...figures] : [] };
   };
   return renderPage({
     kind: "Comparison",
-    title: fileName(options.panel),
-    subtitle: `${options.methods.join(", ")} · K = ${options.factors.join(", ")}`,
-    findings: findingsOf(rows),
+    title: fileName(job.panel),
+    subtitle: `${listed("method")} · K = ${listed("factors")}`,
+    findings: comparisonFindings(comparison),
+    runId,
     warnings: account.warnings,
     sections: [
+      choosing(comparison, chosen),
       section(
         "out",
         "Out of sample",
-        `Refitted on each window of ${window} ${rowName}s, and scored on the ${rowName}s after it.`,
+        `Refitted on each window of ${listed("window")} ${rowName}s, and scored on the ${rowName}s after it.`,
       ),
       section("in", "In sample", "One fit on the whole panel, scored on itself. It has seen the future."),
       { title: "What went in?", figures: accountFigures(account, options) },

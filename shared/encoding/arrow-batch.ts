@@ -38,7 +38,7 @@ function textData(codes: Float64Array, texts: string[]): Data {
   return scoped(() => {
     const [picked, bounds] = [indexesOf(codes), indexesOf(starts)];
     const { offsets, bytes } = concatenateSlices(Buffer.from(texts.join("")), bounds, picked);
-    return makeData({ type: new Utf8(), length: codes.length, nullCount: 0, valueOffsets: offsets, data: bytes });
+    return makeData({ type: new Utf8(), ...validity(codes), valueOffsets: offsets, data: bytes });
   });
 }
 

@@ -8,6 +8,7 @@ import { kernels } from "../linalg/kernels.ts";
 import { type Product, plusOuterProducts } from "../linalg/product.ts";
 import { addScaled } from "../linalg/vector.ts";
 import { byMagnitude } from "../models/sparsify.ts";
+import { varimax } from "../models/varimax.ts";
 import { Random } from "../random.ts";
 import { correlationsBetween } from "./generalized-correlations.ts";
 
@@ -20,6 +21,11 @@ export interface BoundOptions {
   threshold: number;
   /** The numbers of assets in each proximate factor to give the bound for. */
   sizes: number[];
+  /** How loadings are made sparse. Default: `threshold`, which takes the factors to be on disjoint assets. */
+  method?: "threshold" | "rotate" | "threshold-rotate";
+  /** The two constants of the bounds for overlapping factors. Their authors do not define them. Default 0. */
+  gamma?: number;
+  epsilon?: number;
   /** Also simulate this many panels, of `rows` rows (default 500), and report how often the threshold is exceeded. */
   simulate?: number;
   rows?: number;
@@ -49,8 +55,15 @@ function oneFactorBound(assets: number, strength: number, threshold: number, siz
   return atLeast > 1e-6 ? atLeast : binomialCdf(assets - size, assets, 1 - isLarge);
 }
 
-/** The chance that the sum over factors of 1 / (s v)^2 is at most m (K - r), v being the m-th largest absolute loading. */
-function manyFactorBounds({ assets, strengths, threshold, sizes }: BoundOptions, random: Random): number[] {
+/**
+ * The chance that the sum over factors of 1 / (s v)^2 is at most m (K - r), v being the m-th largest absolute loading.
+ * Where factors overlap, that limit is times (1 - gamma) and, if they are rotated last, over (1 + epsilon)^4.
+ */
+function manyFactorBounds(
+  { assets, strengths, threshold, sizes, gamma = 0, epsilon = 0 }: BoundOptions,
+  random: Random,
+): number[] {
+  const room = ((strengths.length - threshold) * (1 - gamma)) / (1 + epsilon) ** 4;
   const hits = sizes.map(() => 0);
   for (let draw = 0; draw < DRAWS; draw++) {
     const noise = sizes.map(() => 0);
@@ -61,7 +74,7 @@ function manyFactorBounds({ assets, strengths, threshold, sizes }: BoundOptions,
         for (let i = 0; i < sizes.length; i++) noise[i] += 1 / (strength * loadings[order[sizes[i] - 1]]) ** 2;
       });
     }
-    for (let i = 0; i < sizes.length; i++) hits[i] += Number(noise[i] <= sizes[i] * (strengths.length - threshold));
+    for (let i = 0; i < sizes.length; i++) hits[i] += Number(noise[i] <= sizes[i] * room);
   }
   return hits.map((count) => count / DRAWS);
 }
@@ -74,7 +87,7 @@ function normals(random: Random, rows: number, columns: number): Dense {
 }
 
 /** One simulated panel: for each size, the total generalized correlation of its proximate factors with the true ones. */
-function simulateTotals({ assets, strengths, sizes, rows = 500 }: BoundOptions, random: Random): number[] {
+function simulateTotals({ assets, strengths, sizes, method, rows = 500 }: BoundOptions, random: Random): number[] {
   const count = strengths.length;
   const [factors, loadings, series] = [
     normals(random, count, rows),
@@ -86,7 +99,9 @@ function simulateTotals({ assets, strengths, sizes, rows = 500 }: BoundOptions, 
       addScaled(series.row(i), strengths[k] * loadings.values[i * count + k], factors.row(k));
   }
   const nothing: Product = (_, y) => kernels.setBytes(y, 0, 8 * assets);
-  const { vectors } = topEigenpairs({ size: assets, apply: plusOuterProducts(nothing, 1, series.transpose()) }, count);
+  const pairs = topEigenpairs({ size: assets, apply: plusOuterProducts(nothing, 1, series.transpose()) }, count);
+  // A rotation after the cut spans what the cut does, and so has its correlations.
+  const vectors = method === "rotate" ? varimax(pairs.vectors, 0) : pairs.vectors;
   const orders = strengths.map((_, k) => byMagnitude(vectors.row(k)));
   const proximate = Dense.zeros(count, rows);
   const totals = new Map<number, number>();
@@ -98,7 +113,17 @@ function simulateTotals({ assets, strengths, sizes, rows = 500 }: BoundOptions, 
   return sizes.map((size) => totals.get(size) ?? NaN);
 }
 
-function check({ assets, strengths, threshold, sizes, simulate, rows = 500 }: BoundOptions): void {
+function check({
+  assets,
+  strengths,
+  threshold,
+  sizes,
+  simulate,
+  rows = 500,
+  method = "threshold",
+  gamma = 0,
+  epsilon = 0,
+}: BoundOptions): void {
   const demand = (holds: boolean, message: string): void => {
     if (!holds) throw new InputError(message);
   };
@@ -117,11 +142,25 @@ function check({ assets, strengths, threshold, sizes, simulate, rows = 500 }: Bo
     threshold > 0 && threshold < count,
     `The threshold must be over 0 and under ${count}, the number of factors, not ${threshold}.`,
   );
-  const most = Math.floor(assets / count);
+  demand(
+    ["threshold", "rotate", "threshold-rotate"].includes(method),
+    `There is no method ${method}. Give threshold, rotate or threshold-rotate.`,
+  );
+  demand(gamma >= 0 && gamma < 1 && epsilon >= 0, "--gamma must be from 0 to under 1, and --epsilon at least 0.");
+  demand(method === "threshold" || count > 1, `--method ${method} needs two factors or more. Give more --strengths.`);
+  demand(
+    gamma === 0 || method !== "threshold",
+    "--gamma is for overlapping factors. Add --method rotate or threshold-rotate.",
+  );
+  demand(
+    epsilon === 0 || method === "threshold-rotate",
+    "--epsilon is only for --method threshold-rotate. Give that, or leave it out.",
+  );
+  const most = method === "threshold" ? Math.floor(assets / count) : assets;
   const wrong = sizes.find((size) => !(Number.isInteger(size) && size >= 1 && size <= most));
   demand(
     wrong === undefined,
-    `Sizes must be whole numbers from 1 to ${most}, since no two factors share an asset; ${wrong} is not.`,
+    `Sizes must be whole numbers from 1 to ${most}${most < assets ? ", since no two factors share an asset" : ""}; ${wrong} is not.`,
   );
   demand(
     !simulate || (rows > count && rows * assets <= MAX_SIMULATED_VALUES),

@@ -7,7 +7,7 @@ import { accountOf, InputLog, quoted } from "../panel/input-log.ts";
 import type { InputOptions } from "../panel/input-options.ts";
 import { DAY, formatTime, type Panel } from "../panel/panel.ts";
 import { keepRows } from "../panel/rows.ts";
-import { toReturns } from "./cleaning/returns.ts";
+import { atFrequency, toReturns } from "./cleaning/returns.ts";
 import { adjustForSplits, pointOutSplits } from "./cleaning/stock-splits.ts";
 import { checkPrices, reviewReturns } from "./cleaning/units.ts";
 import { stemOf } from "./formats/files.ts";
@@ -81,11 +81,13 @@ async function readCharacteristics(
 async function complete(raw: RawPanels, options: TableOptions, panelLog: InputLog): Promise<Inputs> {
   const hasPrices = options.values === "prices";
   const { panel: given, values } = hasPrices ? adjustForSplits(raw, panelLog) : { ...options, panel: raw.value };
-  const returns = toReturns(given, { ...options, values }, startOf(options), panelLog);
-  const { panel, emptyAssets } = returns;
-  checkRows(panel, options, panelLog);
-  reviewReturns(panel, panelLog);
-  if (hasPrices) pointOutSplits(panel, panelLog);
+  const cleaned = toReturns(given, { ...options, values }, startOf(options), panelLog);
+  checkRows(cleaned.panel, options, panelLog);
+  if (values !== "levels") reviewReturns(cleaned.panel, panelLog);
+  if (hasPrices) pointOutSplits(cleaned.panel, panelLog);
+  const returns = atFrequency(cleaned, options, panelLog);
+  const { emptyAssets } = returns;
+  const panel = Object.assign(returns.panel, { hasChanges: values === "levels" });
 
   const logs = [panelLog];
   const open = (option: keyof TableOptions): InputLog =>

@@ -52,7 +52,7 @@ function givenForward(returns: Panel, location: string, { values }: Job): Pick<P
     return log.refuse(
       "has a forward_return column, which cannot hold prices. Leave out --values prices, or remove the column.",
     );
-  toDecimals(returns, values, log);
+  if (values !== "levels") toDecimals(returns, values, log);
   return { returns, aligned: true };
 }
 
@@ -188,11 +188,7 @@ function withoutLaterReturns(matched: Matched): Matched {
       Float64Array.from(assets, (asset) => valueAt(signal.series[asset], own)),
     ),
   }));
-  const spans = findLaterReturns(
-    assets.map((asset) => series[asset]),
-    returns.times.length,
-    sample,
-  );
+  const spans = findLaterReturns({ ...returns, series: assets.map((asset) => series[asset]) }, sample);
   const names = [...signals.keys()];
   const leaks = spans.flatMap((span, at) => (span ? `${quoted(names[at])} is ${describeSpan(span)}` : []));
   if (leaks.length === 0) return matched;

@@ -27,14 +27,18 @@ function list<T extends z.ZodType>(item: T, max: number, example: string) {
 }
 
 const WINDOW = "a whole number from 3 to 1000000, or all";
+const PERIODS = ["week", "month", "quarter", "year"] as const;
+const STEP = `a whole number from 1 to 1000000, or one of ${PERIODS.join(", ")}`;
 const SIZE = "a share such as 10% or a count such as 8";
 const RANGE = "two dates such as 2020-01-01..2020-06-30; either may be left out";
 
-/** The one definition of a job: flags, job files, the library, the CDK construct and the state machine all use it. */
-export const jobSchema = z.strictObject({
+const options = z.strictObject({
   panel: location.describe("The panel: a file, a folder, or an S3 object or prefix"),
   out: location.default("factorfold-out").describe("Where results go: a folder or s3://bucket/prefix"),
-  values: choice("returns", "percent", "log", "prices").default("returns").describe("What the panel holds"),
+  values: choice("returns", "percent", "log", "prices", "levels").default("returns").describe("What the panel holds"),
+  frequency: choice("week", "month")
+    .optional()
+    .describe("Compound the panel and its side files to rows of this length"),
   dateColumn: column.optional().describe("The column of dates"),
   assetColumn: column.optional().describe("The column of asset ids in a long file"),
   valueColumn: column.optional().describe("The column of values in a long file"),
@@ -51,9 +55,14 @@ export const jobSchema = z.strictObject({
     .union([whole(3, 1_000_000, ", or all"), z.literal("all")], WINDOW)
     .default(504)
     .describe("Training rows; all makes one in-sample fold"),
-  step: whole(1, 1_000_000)
+  expanding: flag.default(false).describe("Start every window at the first row; --window is then the shortest"),
+  firstFold: date.optional().describe("Make no fold before this date, as to score several windows on the same dates"),
+  step: z
+    .union([whole(1, 1_000_000, `, or one of ${PERIODS.join(", ")}`), z.enum(PERIODS)], STEP)
     .optional()
-    .describe("Rows between refits (default: 1; window/24 for ipca; window/4 for autoencoder)"),
+    .describe(
+      "Rows between refits, or week, month, quarter or year (default: 1; window/24 for ipca; window/4 for autoencoder)",
+    ),
   factors: whole(1, 100).default(5).describe("The most components that a fold can keep"),
   method: choice("pca", "rp-pca", "ipca", "autoencoder").default("pca").describe("The factor model"),
   gamma: between(-1, 1_000_000).default(10).describe("RP-PCA's weight on mean returns; -1 is PCA"),
@@ -79,7 +88,9 @@ export const jobSchema = z.strictObject({
   proximateTarget: between(0.01, 1)
     .optional()
     .describe("Use the fewest assets whose mean squared generalized correlation reaches this"),
-  proximateMethod: choice("threshold", "rotate", "lasso").default("threshold").describe("How loadings are made sparse"),
+  proximateMethod: choice("threshold", "rotate", "threshold-rotate", "lasso")
+    .default("threshold")
+    .describe("How loadings are made sparse"),
   proximateMarket: flag.default(false).describe("Make the first proximate factor the equal-weighted portfolio"),
   groups: location.optional().describe("A label for each asset, such as its sector"),
   reference: location.optional().describe("Returns of known factors to compare with"),
@@ -128,6 +139,31 @@ export const jobSchema = z.strictObject({
   keepRuns: whole(1, 1_000_000).optional().describe("After publishing, prune all but this many runs"),
 });
 
+/** The options that a comparison takes lists of. */
+export const COMPARED_OPTIONS = ["method", "window", "gamma", "scale", "factors", "proximate"] as const;
+
+const listOf = <T extends z.ZodType>(option: z.ZodDefault<T>) => list(option.unwrap(), 200, "two values").optional();
+
+/** The one definition of a job: flags, job files, the library, the CDK construct and the state machine all use it. */
+export const jobSchema = options.extend({
+  compare: z
+    .strictObject({
+      ...{
+        method: listOf(options.shape.method),
+        window: listOf(options.shape.window),
+        gamma: listOf(options.shape.gamma),
+      },
+      ...{
+        scale: listOf(options.shape.scale),
+        factors: listOf(options.shape.factors),
+        proximate: listOf(options.shape.proximate),
+      },
+      by: text("left-out, sharpe, or a strategy such as reversal:5").default("left-out"),
+    })
+    .optional()
+    .describe("Makes the job a comparison of every combination of these values"),
+});
+
 /** A job as a user writes it. */
 export type JobInput = z.input<typeof jobSchema>;
 
@@ -136,6 +172,8 @@ export type OptionName = keyof JobInput;
 /** A checked job with every default filled in. */
 export type Job = z.output<typeof jobSchema> &
   Required<Pick<z.output<typeof jobSchema>, "step" | "noise" | "weighting" | "tables" | "report">> & {
+    /** Of a comparison: the options as the user gave them, which each of its jobs starts from. */
+    asked?: JobInput;
     /** The columns of the file of signals. The plan sets them. */
     signalColumns?: string[];
     /** Set by `factorfold ic`, which fits no model and tests the signals of a file. */

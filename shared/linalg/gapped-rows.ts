@@ -10,11 +10,9 @@ const AT_ONCE = 4;
 /** A single-precision matrix that keeps its gaps, as NaN. Its columns are a multiple of 4. */
 export class GappedRows {
   private readonly values: Float32Array;
-  private readonly rows: number;
   columns = 0;
 
   constructor(rows: number, maxColumns: number) {
-    this.rows = rows;
     this.values = allocateSingles(rows * maxColumns);
   }
 
@@ -26,9 +24,9 @@ export class GappedRows {
     this.values[row * this.columns + column] = value;
   }
 
-  /** For Z = (A - centre) weight, with 0 in the gaps: each row's sum of squares, and Z x for each row x of `vectors`. */
-  scoresAndSquares(centre: Vector, weight: Vector, vectors: Dense): { scores: Dense; squares: Vector } {
-    const { rows, columns } = this;
+  /** For Z = (A - centre) weight on the first `rows` rows, with 0 in the gaps: each row's sum of squares, and Z x for each row x of `vectors`. */
+  scoresAndSquares(rows: number, centre: Vector, weight: Vector, vectors: Dense): { scores: Dense; squares: Vector } {
+    const { columns } = this;
     const passes = Math.max(1, Math.ceil(vectors.rows / AT_ONCE));
     const [scores, squares] = [new Dense(passes * AT_ONCE, rows), allocate(rows)];
     const terms = clear(allocateSingles((2 + AT_ONCE) * columns)).byteOffset;

@@ -34,7 +34,7 @@ export function scorePredictions(
       options: { predictions, ...options, out: read.out, values: read.values, horizons },
     };
     // Forward returns may overlap, and do not say what a position earns row by row.
-    const traded = isAligned ? [] : ["backtest", "backtest_summary", "positions"];
+    const traded = isAligned || read.values === "levels" ? [] : ["backtest", "backtest_summary", "positions"];
     const job: Job = { ...read, factors: 0, horizons, given, tables: [...read.tables, ...traded] };
     const { out, manifest } = await runRounds(await openStore(job.out), job, executor, run, inputs);
     return { out, manifest: manifest as unknown as PredictionsManifest };

@@ -57,6 +57,8 @@ export interface Fit {
   explain?(row: number): Explanation;
   /** In the order of the model's `signalNames`, for the returns after `row`; undefined where there is none. */
   signals(row: number): (Signal | undefined)[];
+  /** The same fit for a job with fewer factors, or other proximate ones. Absent if those would need their own fit. */
+  forJob?(job: Job): Fit;
   /** As known at the close of the row. */
   exposuresAt?(row: number): Exposures;
   /** In the order of the model's `tangencyNames`: weights to hold after `row`, at any scale. Empty if nothing is kept. */
@@ -68,6 +70,7 @@ export type FoldFitter = (end: number, universe: Universe) => Fit;
 
 /** How a run's folds move. The plan's schedule has their exact rows. */
 export interface Pace {
+  /** The rows of the longest window. One that would start before the block's first row starts there. */
   window: number;
   /** The usual number of rows from one fold to the next. */
   stride: number;

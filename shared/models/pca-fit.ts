@@ -1,3 +1,4 @@
+import type { Job } from "../job/schema.ts";
 import { lazy, type Vector } from "../linalg/arena.ts";
 import { Dense } from "../linalg/dense.ts";
 import { average, placeOfLargest, positivePart, reciprocal, sum, zeroGaps } from "../linalg/elements.ts";
@@ -5,7 +6,7 @@ import { addScaled, multiply, norm, scale } from "../linalg/vector.ts";
 import type { Decomposition } from "./decomposition.ts";
 import type { Explanation, Exposures, Fit, Scores, Signal } from "./model.ts";
 import { Portfolios } from "./portfolios.ts";
-import { type Proximate, proximateFactors } from "./proximate.ts";
+import { isRotated, type Proximate, proximateFactors } from "./proximate.ts";
 import { along, fitCrossSection, leverageOf } from "./regression.ts";
 import { NEGLIGIBLE, robustTests } from "./robust-mask.ts";
 import { MOMENTUM_ROWS, REVERSAL_ROWS, trailingSum } from "./signals.ts";
@@ -28,13 +29,20 @@ export class PcaFit implements Fit {
     const { pairs, floor } = this.parts;
     return robustTests(this.parts, this.variance, 1 + pairs.values.filter((value) => value >= floor).length);
   });
-  readonly proximate: () => Proximate = lazy(() => proximateFactors(this.factors, this.parts));
+  readonly proximate: () => Proximate = lazy(() => {
+    const portfolios = this.larger?.proximate().portfolios.first(this.kept.length);
+    return portfolios ? { portfolios, source: this.factors.loadings } : proximateFactors(this.factors, this.parts);
+  });
   readonly inverseMultiplier = lazy(() => reciprocal(this.parts.multiplier));
   private readonly premia = lazy(() => this.findPremia());
   readonly parts: Decomposition;
 
-  constructor(parts: Decomposition) {
+  /** A fit with more factors, whose first proximate factors are this one's. */
+  private readonly larger?: PcaFit;
+
+  constructor(parts: Decomposition, larger?: PcaFit) {
     this.parts = parts;
+    this.larger = larger;
     const { job, window, drift, penalty, pairs, noiseVariances, noiseBound } = parts;
     const { rows } = window;
     const total = (sum(noiseVariances) * rows) / (rows - 1);
@@ -61,6 +69,17 @@ export class PcaFit implements Fit {
       return out;
     });
     this.factors = new Portfolios(loadings, parts.multiplier, images);
+  }
+
+  forJob(job: Job): PcaFit {
+    const { pairs, job: own } = this.parts;
+    const first = {
+      ...pairs,
+      values: pairs.values.slice(0, job.factors),
+      vectors: pairs.vectors.slice(0, job.factors),
+    };
+    const isCutAlike = job.proximate === own.proximate && !job.proximateTarget && !isRotated(job);
+    return new PcaFit({ ...this.parts, job, pairs: first }, isCutAlike ? this : undefined);
   }
 
   /** A row's returns times multipliers, with 0 in a gap. */

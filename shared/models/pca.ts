@@ -52,7 +52,7 @@ class WarmStart {
 
 /** The top eigenvectors of Z'Z / W + penalty m m', where m holds the scaled mean returns. */
 export function startPca(block: Block, job: Job, pace: Pace, penalty: number): FoldFitter {
-  const { window: rows, stride } = pace;
+  const { stride } = pace;
   const sliding = new SlidingWindow(block, job, pace);
   const warm = new WarmStart(job.factors, block.assets.length);
   /** The level under which the last fold's test ended; 0 if its last component passed. */
@@ -61,6 +61,7 @@ export function startPca(block: Block, job: Job, pace: Pace, penalty: number): F
     const { assets, moments } = universe;
     const multiplier = multipliers(block, job, end, universe);
     const window = sliding.at(end, universe, multiplier);
+    const { rows } = window;
     const drift = multiply(universe.mean, multiplier);
     const noiseVariances = multiply(pick(moments.squares, assets), multiply(multiplier, scale(1 / rows, multiplier)));
     const noiseBound = noiseEdge(noiseVariances, rows);

@@ -26,6 +26,10 @@ export class Portfolios {
   /** The cross products of the scores over the window. */
   readonly gram = lazy(() => this.loadings.dots(this.images()));
 
+  first(count: number): Portfolios {
+    return new Portfolios(this.loadings.slice(0, count), this.multiplier, () => this.images().slice(0, count));
+  }
+
   /** For each portfolio, the share of its gross weight that has one of these returns. */
   coverage(returns: Vector): number[] {
     const seen = Number.isNaN(sum(returns)) ? presence(returns) : undefined;

@@ -1,3 +1,4 @@
+import type { Job } from "../job/schema.ts";
 import { allocate, type Indexes, lazy, scoped } from "../linalg/arena.ts";
 import { Dense } from "../linalg/dense.ts";
 import { reciprocal } from "../linalg/elements.ts";
@@ -11,7 +12,7 @@ import { varimax } from "./varimax.ts";
 /** Small portfolios that stand in for the kept components (Pelger and Xiong, 2018), one for each. */
 export interface Proximate {
   portfolios: Portfolios;
-  /** The loadings that they were cut from: the components', or their rotation. */
+  /** What they are matched by from fold to fold, if they are rotated: the loadings just after that rotation. */
   source: Dense;
 }
 
@@ -50,6 +51,9 @@ function sizeForTarget(
   return size;
 }
 
+/** Rotated factors have no order or sign of their own. */
+export const isRotated = ({ proximateMethod }: Job): boolean => proximateMethod.endsWith("rotate");
+
 export function proximateFactors(factors: Portfolios, parts: Decomposition): Proximate {
   const { job, window, multiplier } = parts;
   const { rows, columns } = factors.loadings;
@@ -67,6 +71,9 @@ export function proximateFactors(factors: Portfolios, parts: Decomposition): Pro
     const shrink = job.proximateMethod === "lasso" ? shrinkage(source.row(k), orders[k], size) : 0;
     sparsify(source.row(k), orders[k], size, shrink, sparse.row(k));
   }
-  const images = lazy(() => window.images(sparse));
-  return { portfolios: new Portfolios(sparse, multiplier, images), source };
+  const isRotatedLast = job.proximateMethod === "threshold-rotate";
+  const held = isRotatedLast ? varimax(sparse, fixed.rows) : sparse;
+  for (let k = fixed.rows; isRotatedLast && k < rows; k++) normalize(held.row(k));
+  const images = lazy(() => window.images(held));
+  return { portfolios: new Portfolios(held, multiplier, images), source: isRotatedLast ? held : source };
 }

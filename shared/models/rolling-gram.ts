@@ -34,15 +34,15 @@ export class RollingGram {
   }
 
   rebuild(): void {
-    const { matrix, window } = this.rows;
+    const { matrix } = this.rows;
     this.yy.reset(this.slots);
     this.tracksGaps = false;
-    const even = window - (window % 2);
+    const even = matrix.rows - (matrix.rows % 2);
     for (let start = 0; start < even; start += BATCH) {
       const batch = matrix.slice(start, Math.min(BATCH, even - start));
       this.yy.addOuterProducts(batch, batch);
     }
-    if (even === window) return;
+    if (even === matrix.rows) return;
     scoped(() => {
       const last = Dense.zeros(2, this.slots);
       scale(1, matrix.row(even), last.row(0));
@@ -56,11 +56,13 @@ export class RollingGram {
     for (let first = previousEnd + 1; first <= end; first += BATCH / 2) {
       scoped(() => {
         const count = 2 * Math.min(BATCH / 2, end + 1 - first);
-        const [signed, plain] = [new Dense(count, this.slots), new Dense(count, this.slots)];
+        const [signed, plain] = [new Dense(count, this.slots), Dense.zeros(count, this.slots)];
         for (let i = 0; i < count; i++) {
           const sign = i % 2 === 0 ? 1 : -1;
           const values = plain.row(i);
-          const missing = this.rows.read(first + (i >> 1) - (sign > 0 ? 0 : window), values);
+          const row = first + (i >> 1) - (sign > 0 ? 0 : window);
+          // No row leaves an expanding window.
+          const missing = row < 0 ? [] : this.rows.read(row, values);
           scale(sign, values, signed.row(i));
           if (!this.tracksGaps || missing.length === 0) continue;
           const indicator = zeros(this.slots);

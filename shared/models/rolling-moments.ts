@@ -39,12 +39,13 @@ export class RollingMoments {
     const stride = this.state.columns;
     const rowAt = (row: number): number => block.returns.byteOffset + 8 * row * block.assets.length;
     const rolls = 2 * (end - this.end) < window;
+    const first = Math.max(0, end - window + 1);
     if (!rolls) clear(this.count);
-    for (let row = rolls ? this.end + 1 : end - window + 1; row <= end; row++) {
-      if (rolls) kernels.removeRow(state, stride, rowAt(row - window));
+    for (let row = rolls ? this.end + 1 : first; row <= end; row++) {
+      if (rolls && row >= window) kernels.removeRow(state, stride, rowAt(row - window));
       kernels.addRow(state, stride, rowAt(row), row);
     }
-    kernels.settle(state, stride, rowAt(end - window + 1), window, block.assets.length, Number(!rolls));
+    kernels.settle(state, stride, rowAt(first), end + 1 - first, block.assets.length, Number(!rolls));
     this.end = end;
   }
 }

@@ -92,7 +92,7 @@ export class ScaledWindow {
   float32ScoresAndSquares(vectors: Dense): { scores: Dense; squares: Vector } {
     const spread = Dense.zeros(vectors.rows, this.means.length);
     for (let k = 0; k < vectors.rows; k++) place(vectors.row(k), this.slots, spread.row(k));
-    return this.gapped.scoresAndSquares(this.means, this.bySlot(this.multiplier), spread);
+    return this.gapped.scoresAndSquares(this.rows, this.means, this.bySlot(this.multiplier), spread);
   }
 
   /** Z's for each row s of `series`. */

@@ -81,7 +81,7 @@ export class SlidingWindow {
       isFilled = this.gapsHoldMeans = true;
       return rows;
     };
-    return new ScaledWindow(rows.window, filledRows, rows.gapped, gram, slots, means, multiplier);
+    return new ScaledWindow(rows.matrix.rows, filledRows, rows.gapped, gram, slots, means, multiplier);
   }
 
   private rollTo(end: number): void {

@@ -54,7 +54,7 @@ export class UniverseTracker {
     moments.advanceTo(end);
     const sd = squareRoot(multiply(moments.squares, reciprocal(moments.count)));
     const seen = select(this.columns, moments.count, ">", 0);
-    const covered = select(seen, moments.count, ">=", atLeast(job.minCoverage, this.window));
+    const covered = select(seen, moments.count, ">=", atLeast(job.minCoverage, Math.min(this.window, end + 1)));
     const recent = select(covered, moments.lastSeen, ">", end - RECENT_ROWS);
     const moving = withoutFlat(select(recent, sd, ">", 0), sd);
     const caps = block.caps?.[end];

@@ -15,7 +15,7 @@ export const FREE = -1;
  * slot, for as long as it is in the universe, so a change of universe rewrites one column and not the matrix.
  */
 export class WindowRows {
-  /** `window × slots`, the slots being a multiple of 4. What a gap holds is set by `fillGaps`. */
+  /** Rows by slots, which are a multiple of 4. An expanding window gains rows. What a gap holds is set by `fillGaps`. */
   matrix: Dense;
   /** The asset in each slot. */
   assets: Indexes;
@@ -45,7 +45,7 @@ export class WindowRows {
   }
 
   get start(): number {
-    return this.end - this.window + 1;
+    return Math.max(0, this.end - this.window + 1);
   }
 
   row(row: number): Vector {
@@ -55,7 +55,7 @@ export class WindowRows {
   /** Starts again with these assets in the first slots. `shift` is by asset. */
   reset(end: number, assets: Indexes, slots: number, shift: Vector): void {
     this.end = end;
-    this.matrix = new Dense(this.window, slots, part(this.storage.matrix, 0, this.window * slots));
+    this.resize(slots);
     this.gapped.columns = slots;
     this.assets = firstIndexes(this.storage.assets, slots).fill(FREE);
     this.assets.set(assets);
@@ -67,6 +67,12 @@ export class WindowRows {
 
   /** Moves on by one row. */
   roll(): void {
+    if (this.matrix.rows < this.window) {
+      this.end++;
+      this.resize(this.matrix.columns);
+      this.write(this.end);
+      return;
+    }
     for (const slot of this.read(this.start, this.row(this.start))) {
       this.gaps[slot].shift();
       this.gapCount--;
@@ -116,15 +122,20 @@ export class WindowRows {
   }
 
   /** A slot's values in the order of the ring. */
-  column(slot: number, out = allocate(this.window)): Vector {
-    const { values, columns } = this.matrix;
-    for (let i = 0; i < this.window; i++) out[i] = values[i * columns + slot];
+  column(slot: number, out = allocate(this.matrix.rows)): Vector {
+    const { values, rows, columns } = this.matrix;
+    for (let i = 0; i < rows; i++) out[i] = values[i * columns + slot];
     return out;
   }
 
   /** A'A x in single precision, for the matrix as it is now. */
   float32Product(): Product {
     return this.float32.product(this.matrix);
+  }
+
+  private resize(slots: number): void {
+    const rows = this.end + 1 - this.start;
+    this.matrix = new Dense(rows, slots, part(this.storage.matrix, 0, rows * slots));
   }
 
   private set(row: number, slot: number, value: number): void {

@@ -18,8 +18,8 @@ export interface ManifestTable {
 export interface Manifest extends Account {
   generator: "factorfold";
   formatVersion: number;
-  /** Only on the result of `factorfold ic`, which has a job and a summary of its own. */
-  command?: "ic";
+  /** Only on the results of `factorfold ic` and `compare`, which have summaries of their own. */
+  command?: "ic" | "compare";
   /** Of the package that wrote it. */
   version: string;
   runId: string;

@@ -93,11 +93,11 @@ export const namesWrittenBy = ({ tables, report }: Pick<Job, "tables" | "report"
 /** Refuses, before any work is done, an output that the job could not be published to. */
 export async function checkWritable(store: Store, job: Job): Promise<void> {
   if (await store.stat("")) throw new InputError(`--out ${store.locate("")} is a file. Give a folder or a prefix.`);
-  await checkCommand(store, job.given && "ic");
+  await checkCommand(store, job.given ? "ic" : job.compare && "compare");
   await claimLatest(store, namesWrittenBy(job));
 }
 
-/** The results of `run` and of `ic` are too unlike to take turns in one `latest/`. */
+/** The results of `run`, `ic` and `compare` are too unlike to take turns in one `latest/`. */
 export async function checkCommand(store: Store, command: Manifest["command"]): Promise<void> {
   const latest = await readManifest(store, LATEST);
   if (!latest || latest.command === command) return;

@@ -8,6 +8,18 @@ export function monthOf(time: number): number {
   return Date.UTC(date.getUTCFullYear(), date.getUTCMonth() + 1, 0);
 }
 
+export const PERIODS_A_YEAR = { week: 365.25 / 7, month: 12, quarter: 4, year: 1 };
+
+export type Period = keyof typeof PERIODS_A_YEAR;
+
+/** Numbers the periods of the calendar in order. A week runs from Monday to Sunday. */
+export function periodOf(time: number, period: Period): number {
+  // The first day of 1970 was a Thursday.
+  if (period === "week") return Math.floor((time / DAY + 3) / 7);
+  const date = new Date(time);
+  return Math.floor(((12 * date.getUTCFullYear() + date.getUTCMonth()) * PERIODS_A_YEAR[period]) / 12);
+}
+
 /**
  * The usual time between rows, which weekends and gaps do not lengthen; Infinity for a lone row.
  * Only the first rows count, so that later ones cannot change how earlier ones line up.
@@ -34,15 +46,15 @@ export const rowsPerYear = (times: Float64Array): number =>
   ((times.length - 1) * 365.25 * DAY) / (times[times.length - 1] - times[0]);
 
 /** The least and most days from one row to the next. Days allow for a weekend with a holiday on each side. */
-const PERIODS = { day: [0.75, 5], week: [5, 9], month: [25, 35], quarter: [85, 96], year: [358, 372] };
+const GAPS = { day: [0.75, 5], week: [5, 9], month: [25, 35], quarter: [85, 96], year: [358, 372] };
 
-export type RowName = keyof typeof PERIODS | "row";
+export type RowName = keyof typeof GAPS | "row";
 
 /** What one row is, if nine gaps in ten prove it. */
 export function rowNameOf(times: Float64Array): RowName {
   const days = times.slice(1).map((time, row) => (time - times[row]) / DAY);
   const fits = ([least, most]: number[]): boolean =>
     days.filter((gap) => gap >= least && gap <= most).length > 0.9 * days.length;
-  const name = (Object.entries(PERIODS).find(([, range]) => fits(range))?.[0] ?? "row") as RowName;
+  const name = (Object.entries(GAPS).find(([, range]) => fits(range))?.[0] ?? "row") as RowName;
   return name === "day" && spacingOf(times) > 1.25 * DAY ? "row" : name;
 }

@@ -19,6 +19,7 @@ const KINDS = {
   unshared_rows: ["row", "on which some assets do not trade; the others' returns went into the next row"],
   filled_rows: ["row", "on which nothing moved, as when prices are carried over a holiday"],
   unfinished_rows: ["last row", "held back, as it lacks over a tenth of the assets of the row before"],
+  unfinished_period: ["row", "held back, as its week or month has not ended"],
   filled_values: ["zero return", "read as missing, as the price stood still for over 5 rows while the market moved"],
   splits: ["price move", "that the file marks as a split"],
   prices_after_gaps: ["price", "after a gap too long to give a return"],

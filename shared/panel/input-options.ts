@@ -1,7 +1,8 @@
 /** The options of a job that say what to read and how. */
 export interface InputOptions {
   panel: string;
-  values: "returns" | "percent" | "log" | "prices";
+  values: "returns" | "percent" | "log" | "prices" | "levels";
+  frequency?: "week" | "month";
   dateColumn?: string;
   assetColumn?: string;
   valueColumn?: string;

@@ -14,6 +14,8 @@ export interface Panel {
   assets: string[];
   /** One for each asset. */
   series: Series[];
+  /** Whether its values are changes of levels, which are summed where returns would be compounded. */
+  hasChanges?: boolean;
 }
 
 export const DAY = 86_400_000;

@@ -96,9 +96,7 @@ export class SignalDate {
     });
     this.traded = lazy(() => subsetOf(returnsAt(block, assets, row)));
     this.forward = lazy(() =>
-      (job.given?.isAligned ? [this.traded().values] : forwardReturns(block, assets, row, job.horizons)).map(
-        rankedReturns,
-      ),
+      (job.given?.isAligned ? [this.traded().values] : forwardReturns(block, job, assets, row)).map(rankedReturns),
     );
   }
 

@@ -5,6 +5,7 @@ import { Dense } from "../linalg/dense.ts";
 import { pick, place, placeOfLargest } from "../linalg/elements.ts";
 import { dot, scale } from "../linalg/vector.ts";
 import { modelOf } from "../models/index.ts";
+import { isRotated } from "../models/proximate.ts";
 import { universeRecorder } from "./common-recorders.ts";
 import { withLoadings } from "./fold.ts";
 import type { FoldRecord, Orientation, Placement, TaskRecord } from "./fold-record.ts";
@@ -55,7 +56,7 @@ const rotatedRecorder = recorder({
 
 export function orientationRecorders(job: Job): Recorder[] {
   if (!modelOf(job).fixedLoadings) return [];
-  return job.proximateMethod === "rotate" ? [signsRecorder, universeRecorder, rotatedRecorder] : [signsRecorder];
+  return isRotated(job) ? [signsRecorder, universeRecorder, rotatedRecorder] : [signsRecorder];
 }
 
 /** A run's orientations, as folds by the job's `factors`. A fold uses as many places as it keeps components. */
@@ -87,6 +88,9 @@ function overlap(earlier: Remembered, labels: Int32Array, loadings: Float64Array
   for (let i = 0; i < labels.length; i++) product += loadings[i] * (earlier[labels[i]] ?? 0);
   return product;
 }
+
+/** A dot product of unit vectors that is this small is rounding. */
+const NO_OVERLAP = 1e-7;
 
 const signOf = (value: number): number => (value < 0 ? -1 : 1);
 
@@ -135,8 +139,7 @@ export class Orienter {
       return { component, sign };
     });
     const market = job.proximateMarket ? kept.slice(0, 1).map((component) => ({ component, sign: 1 })) : [];
-    const rest =
-      job.proximateMethod === "rotate" ? this.matchRotated(fold, market.length) : factors.slice(market.length);
+    const rest = isRotated(job) ? this.matchRotated(fold, market.length) : factors.slice(market.length);
     for (const [k, { component, sign }] of [...market, ...rest].entries()) {
       orientations.proximateComponent[at + k] = component;
       orientations.proximateSign[at + k] = sign;
@@ -151,8 +154,15 @@ export class Orienter {
     const pairs = fold.kept.slice(first).flatMap((component) =>
       vectors.map((loadings, index) => {
         const earlier = this.rotated[component];
-        const product = earlier ? overlap(earlier, labels, loadings) : meanOf(loadings);
-        return { component, index, sign: signOf(product), likeness: earlier ? Math.abs(product) : -1 };
+        const product = earlier ? overlap(earlier, labels, loadings) : 0;
+        // Small portfolios may share no asset. The sign is then settled as it is the first time.
+        const likeness = Math.abs(product) > NO_OVERLAP ? Math.abs(product) : 0;
+        return {
+          component,
+          index,
+          sign: signOf(likeness ? product : meanOf(loadings)),
+          likeness: earlier ? likeness : -1,
+        };
       }),
     );
     const placements: Placement[] = [];

@@ -6,7 +6,6 @@ import type { GrowingArray, NamedFields } from "./recording.ts";
 export interface TaskContext {
   block: Block;
   job: Job;
-  window: number;
   /** The row of the run's first fold. It may be before the block. */
   origin: number;
 }

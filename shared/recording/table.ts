@@ -75,6 +75,8 @@ export interface Table {
   /** Which rows the report is given. Only a summary is short enough for all. */
   reported?: "all" | "last-fold";
   charted?: Charted;
+  /** Whether this job's report has a use for it. Default: yes. */
+  isDrawn?(job: Job): boolean;
   /** Why this job cannot have the table, to follow "but". */
   unavailable?(job: Job): string | undefined;
   recorders: Recorder[];
@@ -85,4 +87,9 @@ export interface Table {
 /** The reason for tables that describe one set of loadings for each fold. */
 export function needsFixedLoadings(job: Job): string | undefined {
   return modelOf(job).fixedLoadings ? undefined : `the exposures of --method ${job.method} change on every row`;
+}
+
+/** The reason for tables about what a portfolio earns. */
+export function needsReturns(job: Job): string | undefined {
+  return job.values === "levels" ? "it needs returns, and --values levels gives changes" : undefined;
 }

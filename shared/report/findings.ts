@@ -1,3 +1,4 @@
+import type { JobInput } from "../job/schema.ts";
 import { neutralName } from "../models/strategies.ts";
 import type { RowName } from "../panel/calendar.ts";
 import { quoted } from "../panel/input-log.ts";
@@ -5,6 +6,9 @@ import { counted, grouped, percent } from "../text.ts";
 import { type BacktestSummary, type RiskCheck, SIGNIFICANCE, type SignalTest, type Summary } from "./summary.ts";
 
 export const pValue = (p: number): string => (p < 0.001 ? "<0.001" : p.toFixed(3));
+
+export const describeWalk = ({ window, expanding, step }: JobInput): string =>
+  `window ${expanding ? `expanding from ${window}` : window}, step ${step}`;
 
 function boundsFinding({ passing, components }: Summary): string | undefined {
   const { bound, robustBound } = passing;
@@ -25,7 +29,7 @@ function boundsFinding({ passing, components }: Summary): string | undefined {
 }
 
 /** Whether anything predicts, allowing for how many things were tried. */
-export function predictionFinding(tests: SignalTest[], rowName: RowName): string {
+export function predictionFinding(tests: SignalTest[], rowName: RowName, noun = "return"): string {
   if (tests.length === 0)
     return "No signal could be tested: that takes an IC on three dates or more, each from at least ten assets, and not the same on all.";
   const describe = ({ signal, horizon, mean, adjustedP }: SignalTest): string =>
@@ -34,7 +38,7 @@ export function predictionFinding(tests: SignalTest[], rowName: RowName): string
   const level = `at the ${percent(SIGNIFICANCE)} level`;
   const tried = `${counted(tests.length, "test")} of a signal and a horizon`;
   if (significant === 0)
-    return `No signal is shown to predict returns ${level}, allowing for ${tried}. The closest is ${describe(tests[0])}.`;
+    return `No signal is shown to predict ${noun}s ${level}, allowing for ${tried}. The closest is ${describe(tests[0])}.`;
   const direction = tests[0].mean < 0 ? ", which predicts with the opposite sign" : "";
   return `Of ${tried}, ${significant} ${significant === 1 ? "is" : "are"} significant ${level}, allowing for their number. The strongest is ${describe(tests[0])}${direction}.`;
 }
@@ -101,6 +105,7 @@ export function findings(summary: Summary): string[] {
   const { folds, keptVarianceShare, rSquared, tests, backtest, signals = [], proximate } = summary;
   const keptAny = summary.components.some(({ kept }) => kept > 0);
   const hasSignals = keptAny || signals.length > 0;
+  const noun = summary.isLevels ? "change" : "return";
   const variance = [
     !keptAny && "No fold kept a component, so there are no factors, portfolios or signals from them.",
     keptAny &&
@@ -108,14 +113,15 @@ export function findings(summary: Summary): string[] {
       `The kept components hold ${percent(keptVarianceShare)} of the variance in their training windows.`,
     keptAny &&
       rSquared &&
-      `Out of sample they explain ${percent(rSquared.totalLeftOut, 1)} of each return from the other assets' returns (left-out R-squared; ${percent(rSquared.total, 1)} if each asset helps to fit itself), and their premia predict ${percent(rSquared.predictive, 2)}.`,
+      `Out of sample they explain ${percent(rSquared.totalLeftOut, 1)} of each ${noun} from the other assets' ${noun}s (left-out R-squared; ${percent(rSquared.total, 1)} if each asset helps to fit itself), and their premia predict ${percent(rSquared.predictive, 2)}.`,
   ];
   const paragraphs = [
     boundsFinding(summary),
     variance.filter(Boolean).join(" "),
-    hasSignals && tests && predictionFinding(tests, summary.panel.rowName),
+    hasSignals && tests && predictionFinding(tests, summary.panel.rowName, noun),
     signals.length > 0 && tests?.length && noveltyFinding(signals, tests),
     hasSignals && backtest && backtestFinding(backtest, summary.panel.rowName),
+    summary.isLevels && "There is no backtest or pricing: they need returns, and the changes of levels are none.",
     summary.risk?.length && riskFinding(summary.risk),
     proximate &&
       `The proximate portfolios follow the factors with a mean generalized correlation of ${proximate.correlation.toFixed(2)} (${proximate.squared.toFixed(2)} squared).`,

@@ -24,7 +24,7 @@ export interface PredictionsSummary {
 
 export interface PredictionsReport extends Account {
   runId: string;
-  job: { predictions: string; horizons: number[] };
+  job: { predictions: string; horizons: number[]; values?: string };
   summary: PredictionsSummary;
 }
 
@@ -59,7 +59,7 @@ export function renderPredictions(
         title: "Are they worth anything?",
         figures: signalFigures(
           histories.ic,
-          tables.quantiles,
+          report.job.values === "levels" ? undefined : tables.quantiles,
           estimatesOf(tables.ic_summary),
           report.summary.panel.rowName,
         ),

@@ -6,7 +6,7 @@ import { timeline } from "./draw/axes.ts";
 import { decimals, percents } from "./draw/format.ts";
 import { fileName, type Page, renderPage } from "./draw/page.ts";
 import { estimatesOf } from "./estimates.ts";
-import { findings } from "./findings.ts";
+import { describeWalk, findings } from "./findings.ts";
 import type { History } from "./history.ts";
 import { calibration } from "./sections/calibration.ts";
 import { holdings } from "./sections/holdings.ts";
@@ -47,10 +47,7 @@ export function renderReport({ runId, job, account, summary, tables, histories }
   const folds = timeline(histories.folds.times);
   const run: Run = { job, summary, tables, histories, folds, estimates: estimatesOf(tables.ic_summary) };
   const { rows, assets, first, last, rowName } = summary.panel;
-  const walk =
-    job.window === "all"
-      ? "one fold, in sample"
-      : `${counted(folds.count, "fold")}, window ${job.window}, step ${job.step}`;
+  const walk = job.window === "all" ? "one fold, in sample" : `${counted(folds.count, "fold")}, ${describeWalk(job)}`;
   return renderPage({
     kind: "Factor report",
     title: fileName(job.panel),

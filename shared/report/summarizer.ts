@@ -117,6 +117,7 @@ export class Summarizer {
       tests,
       backtest: this.backtest,
       risk: this.risk,
+      isLevels: job.values === "levels",
       signals: job.signalColumns ?? [],
       proximate: Number.isNaN(correlation) ? null : { correlation, squared },
       rSquared,

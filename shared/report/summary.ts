@@ -69,6 +69,8 @@ export interface Summary {
   /** Most significant first. */
   tests: SignalTest[] | null;
   backtest: BacktestSummary | null;
+  /** Whether the panel holds levels, whose changes stand in for returns. */
+  isLevels: boolean;
   /** The columns of `--signals`. */
   signals: string[];
   /** For each portfolio that the risk model was tried on. */
@@ -81,8 +83,11 @@ export interface Summary {
 
 export const SIGNIFICANCE = 0.05;
 
+/** The one-sided p-value for a gain, from a two-sided one. */
+export const gainP = ({ t, p }: { t: number; p: number }): number => (t > 0 ? p / 2 : 1 - p / 2);
+
 /** Holm's method. Returns the tests that have a p-value, the most significant first. */
-function adjusted<Test>(tests: Test[], pOf: (test: Test) => number): (Test & { adjustedP: number })[] {
+export function adjusted<Test>(tests: Test[], pOf: (test: Test) => number): (Test & { adjustedP: number })[] {
   const sorted = tests.filter((test) => pOf(test) >= 0).sort((a, b) => pOf(a) - pOf(b));
   let adjustedP = 0;
   return sorted.map((test, rank) => {
@@ -121,5 +126,5 @@ export function strategyTests(backtestSummary: Columns): StrategyTest[] {
     const { strategy, horizon, sharpe_gross: sharpeGross, sharpe_net: sharpeNet, t, p } = row;
     return { strategy, horizon, sharpeGross, sharpeNet, breakEvenBps: row.break_even_bps, t, p };
   });
-  return adjusted(tests, ({ t, p }) => (t > 0 ? p / 2 : 1 - p / 2));
+  return adjusted(tests, gainP);
 }

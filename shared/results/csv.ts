@@ -20,7 +20,7 @@ export async function* encodeCsv({ columns, intraday, texts, batches }: TableStr
   const number = (value: number): string => (Number.isFinite(value) ? `${value}` : "");
   const formats: Record<ColumnType, (value: number) => string> = {
     time: remembering((time) => formatTime(time, intraday)),
-    text: remembering((code) => textCell(texts[code])),
+    text: remembering((code) => textCell(texts[code] ?? "")),
     bool: (value) => (Number.isNaN(value) ? "" : `${value === 1}`),
     int: number,
     float: number,

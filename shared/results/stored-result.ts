@@ -139,7 +139,7 @@ export async function readRows<Row>(store: Store, manifest: Manifest, name: stri
     for (let row = 0; row < arrays[0].length; row++) {
       const cells = columns.map(({ name, type }, c) => {
         const value = arrays[c][row];
-        return [name, type === "text" ? texts[value] : Number.isNaN(value) ? null : value];
+        return [name, Number.isNaN(value) ? null : type === "text" ? texts[value] : value];
       });
       rows.push(Object.fromEntries(cells));
     }

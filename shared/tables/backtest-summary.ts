@@ -1,7 +1,7 @@
 import { columnsOf } from "../columns.ts";
 import { rowsPerYear } from "../panel/calendar.ts";
 import { ledgerOf } from "../recording/ledger.ts";
-import type { Table } from "../recording/table.ts";
+import { needsReturns, type Table } from "../recording/table.ts";
 import { tradesRecorder } from "../recording/trades.ts";
 
 export const backtestSummary: Table = {
@@ -25,6 +25,7 @@ export const backtestSummary: Table = {
   key: ["strategy", "horizon"],
   knownAt: "end",
   reported: "all",
+  unavailable: needsReturns,
   recorders: [tradesRecorder],
   assemble(rows, run) {
     const ledger = ledgerOf(run);

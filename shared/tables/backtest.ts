@@ -1,6 +1,6 @@
 import { columnsOf } from "../columns.ts";
 import { ledgerOf } from "../recording/ledger.ts";
-import type { Table } from "../recording/table.ts";
+import { needsReturns, type Table } from "../recording/table.ts";
 import { tradesRecorder } from "../recording/trades.ts";
 
 export const backtest: Table = {
@@ -18,6 +18,7 @@ export const backtest: Table = {
   key: ["date", "strategy", "horizon"],
   knownAt: { column: "date" },
   charted: { within: "horizon", by: "strategy", values: ["gross_return", "net_return"] },
+  unavailable: needsReturns,
   recorders: [tradesRecorder],
   assemble(rows, run) {
     const ledger = ledgerOf(run);

@@ -11,10 +11,10 @@ import { recorder } from "../recording/recorder.ts";
 import type { Comparison, Table } from "../recording/table.ts";
 import { needsFixedLoadings } from "../recording/table.ts";
 
-const cosinesRecorder = recorder({
+export const cosinesRecorder = recorder({
   name: "cosines",
   fields: ["proximate", "reference"],
-  start: (out, { block, job, window }) => ({
+  start: (out, { block, job }) => ({
     fold(fold) {
       const fit = withLoadings(fold);
       if (!fit) return;
@@ -22,7 +22,7 @@ const cosinesRecorder = recorder({
       const { portfolios } = fit.proximate();
       const cross = factors.loadings.dots(portfolios.images());
       out.proximate.append(correlationsFromProducts(factors.gram(), cross, portfolios.gram()));
-      const reference = referenceWindow(block, fit.parts.end, window, job.minCoverage);
+      const reference = referenceWindow(block, fit.parts.end, fit.parts.window.rows, job.minCoverage);
       if (!reference) return;
       const scores = fit.parts.window.scores(factors.loadings);
       reference.centre(scores);

@@ -8,14 +8,15 @@ import { needsFixedLoadings } from "../recording/table.ts";
 const covarianceRecorder = recorder({
   name: "covariance",
   fields: ["ofScores", "ofReturns"],
-  start: (out, { window }) => ({
+  start: (out) => ({
     fold(fold) {
-      const factors = withLoadings(fold)?.factors;
-      if (!factors) return;
+      const fit = withLoadings(fold);
+      if (!fit) return;
+      const { factors } = fit;
       const { rows, values } = factors.gram();
       for (let j = 0; j < rows; j++) {
         for (let k = 0; k < rows; k++) {
-          const covariance = (values[j * rows + k] + values[k * rows + j]) / (2 * (window - 1));
+          const covariance = (values[j * rows + k] + values[k * rows + j]) / (2 * (fit.parts.window.rows - 1));
           out.ofScores.push(covariance);
           out.ofReturns.push(covariance / (factors.gross[j] * factors.gross[k]));
         }

@@ -64,7 +64,9 @@ export function neededTables(job: Job): Table[] {
   const isDrawn = (table: Table): boolean =>
     job.report &&
     !job.given &&
+    !job.compare &&
     !table.onRequest &&
+    (table.isDrawn?.(job) ?? true) &&
     Boolean(table.reported || table.charted) &&
     !table.unavailable?.(job);
   return TABLES.filter((table) => job.tables.includes(table.name) || isDrawn(table));
@@ -77,9 +79,11 @@ export function assembledTables(job: Job): Table[] {
 
 /** What each task of the job writes down. */
 export function recordersOf(job: Job): Recorder[] {
-  return [
-    ...new Set([foldRecorder, ...orientationRecorders(job), ...neededTables(job).flatMap((table) => table.recorders)]),
-  ];
+  const recorders = new Set([foldRecorder, ...neededTables(job).flatMap((table) => table.recorders)]);
+  // No figure of a comparison depends on a sign, or is of one asset.
+  return job.compare
+    ? [...recorders].filter(({ isPerAsset }) => !isPerAsset)
+    : [...new Set([...recorders, ...orientationRecorders(job)])];
 }
 
 export const comparisonsOf = (job: Job): Comparison[] => neededTables(job).flatMap((table) => table.comparisons ?? []);

@@ -36,6 +36,8 @@ export const loadings: Table = {
   key: ["as_of", "asset"],
   knownAt: { column: "as_of" },
   isPerAsset: true,
+  reported: "last-fold",
+  isDrawn: ({ values }) => values === "levels",
   unavailable: needsFixedLoadings,
   recorders: [universeRecorder, scalingRecorder, loadingsRecorder],
   assemble: (rows, { job }) => ({

@@ -1,7 +1,7 @@
 import { columnsOf } from "../columns.ts";
 import { ledgerOf } from "../recording/ledger.ts";
 import { partOf } from "../recording/recording.ts";
-import type { Table } from "../recording/table.ts";
+import { needsReturns, type Table } from "../recording/table.ts";
 import { tradesRecorder } from "../recording/trades.ts";
 
 export const positions: Table = {
@@ -10,6 +10,7 @@ export const positions: Table = {
   columns: () => columnsOf({ date: "time", strategy: "text", horizon: "int", asset: "text", weight: "float" }),
   key: ["strategy", "horizon", "asset"],
   knownAt: "end",
+  unavailable: needsReturns,
   recorders: [tradesRecorder],
   assemble(rows, run) {
     const ledger = ledgerOf(run);

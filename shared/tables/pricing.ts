@@ -10,7 +10,7 @@ import type { Portfolios } from "../models/portfolios.ts";
 import { withLoadings } from "../recording/fold.ts";
 import { recorder } from "../recording/recorder.ts";
 import type { Table } from "../recording/table.ts";
-import { needsFixedLoadings } from "../recording/table.ts";
+import { needsFixedLoadings, needsReturns } from "../recording/table.ts";
 
 const SETS = ["factors", "proximate", "reference"];
 
@@ -50,13 +50,14 @@ function priceReference(fit: PcaFit, { centred, means }: ReferenceWindow): Price
 }
 
 /**
+ * `earned` has the return of the factors' tangency portfolio on each row.
  * For the task's last fold, `inSample` has each set's `PricingFigures`. At the task's end, the others have each set's
  * `Sums`: of its tangency portfolio's returns, and of the residuals of each column of the block.
  */
-const pricingRecorder = recorder({
+export const pricingRecorder = recorder({
   name: "pricing",
-  fields: ["inSample", "tangency", "residuals"],
-  start(out, { block, job, window }) {
+  fields: ["earned", "inSample", "tangency", "residuals"],
+  start(out, { block, job }) {
     const sums = SETS.slice(0, block.reference ? 3 : 2).map(() => ({
       tangency: zeros(3),
       residuals: zeros(3 * block.assets.length),
@@ -69,7 +70,7 @@ const pricingRecorder = recorder({
         sets = fit
           ? [fit.factors, fit.proximate().portfolios].map((portfolios) => pricePortfolios(fit, portfolios))
           : [];
-        const reference = fit && referenceWindow(block, fit.parts.end, window, job.minCoverage);
+        const reference = fit && referenceWindow(block, fit.parts.end, fit.parts.window.rows, job.minCoverage);
         if (fit && reference) sets.push(priceReference(fit, reference));
         if (!fold.isLast) return;
         const { assets, mean, moments } = fold.universe;
@@ -80,6 +81,7 @@ const pricingRecorder = recorder({
         }
       },
       row({ fold, row, returns, isScored }) {
+        out.earned.push(isScored && sets[0] ? sets[0].model.tangencyReturn(sets[0].returns(row)) : NaN);
         if (!isScored) return;
         const { assets } = fold.universe;
         sets.forEach((set, index) => {
@@ -124,7 +126,7 @@ export const pricing: Table = {
   key: ["factor_set", "sample"],
   knownAt: "end",
   reported: "all",
-  unavailable: needsFixedLoadings,
+  unavailable: (job) => needsFixedLoadings(job) ?? needsReturns(job),
   recorders: [pricingRecorder],
   assemble(rows, { labels, panel: { rowsPerYear } }) {
     const sets = SETS.map((name) => ({ name, tangency: [0, 0, 0] as Sums, residuals: new Map<number, Sums>() }));

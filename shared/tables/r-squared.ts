@@ -24,14 +24,17 @@ function leftOut(returns: Vector, residual: Vector, leverage: Vector): Vector {
 export class ErrorSums {
   readonly values = new Float64Array(6);
 
-  addRow(returns: Vector, { residual, leverage, predicted }: Explanation): void {
+  /** Returns the four sums of squares of this row. */
+  addRow(returns: Vector, { residual, leverage, predicted }: Explanation): number[] {
     const errors = [
       returns,
       residual,
       leftOut(returns, residual, leverage()),
       addScaled(vectorOf(returns), -1, predicted),
     ];
-    this.merge([1, sum(presence(returns)), ...errors.map((values) => norm(zeroGaps(values)) ** 2)]);
+    const squares = errors.map((values) => norm(zeroGaps(values)) ** 2);
+    this.merge([1, sum(presence(returns)), ...squares]);
+    return squares;
   }
 
   merge(sums: ArrayLike<number>): void {
@@ -45,15 +48,18 @@ export class ErrorSums {
   }
 }
 
-const errorsRecorder = recorder({
+/** By row, the sum of squared returns and how much of it the other assets explain; at the task's end, its `sums`. */
+export const errorsRecorder = recorder({
   name: "errors",
-  fields: ["sums"],
+  fields: ["squares", "explained", "sums"],
   start(out) {
     const sums = new ErrorSums();
     return {
       row(row) {
         const explanation = row.explanation();
-        if (explanation) sums.addRow(row.returns, explanation);
+        const [squares, , unexplained] = explanation ? sums.addRow(row.returns, explanation) : [NaN, NaN, NaN];
+        out.squares.push(squares);
+        out.explained.push(squares - unexplained);
       },
       finish: () => out.sums.append(sums.values),
     };

@@ -10,10 +10,10 @@ import { needsFixedLoadings } from "../recording/table.ts";
 const referenceRecorder = recorder({
   name: "reference",
   fields: ["factors", "proximate"],
-  start: (out, { block, job, window }) => ({
+  start: (out, { block, job }) => ({
     fold(fold) {
       const fit = withLoadings(fold);
-      const reference = fit && referenceWindow(block, fit.parts.end, window, job.minCoverage);
+      const reference = fit && referenceWindow(block, fit.parts.end, fit.parts.window.rows, job.minCoverage);
       if (!fit || !reference) return;
       const units = unitRows(reference.centred);
       for (const [into, { loadings }] of [

@@ -1,3 +1,4 @@
+import { bisector } from "d3-array";
 import type { Sink } from "../encoding/parquet-writer.ts";
 import { ParquetWriter } from "../encoding/parquet-writer.ts";
 import { release, writeArrays } from "../encoding/stored-arrays.ts";
@@ -29,9 +30,9 @@ class FoldCache {
     this.load = load;
   }
 
-  /** By its place in the run. All tasks but the last have the same number of folds. */
+  /** By its place in the run. */
   async at(fold: number): Promise<FoldRecord> {
-    const task = this.tasks[Math.floor(fold / this.tasks[0].folds.length)];
+    const task = this.tasks[bisector(({ firstFold }: Task) => firstFold).right(this.tasks, fold) - 1];
     const record = this.used.get(task) ?? this.held.get(task) ?? (await this.load(task));
     this.used.set(task, record);
     return record.folds[fold - task.firstFold];

@@ -16,23 +16,17 @@ import type { Store } from "../store/store.ts";
 import { hasDetails, recordersOf } from "../tables/index.ts";
 import type { Chunk } from "./chunk.ts";
 import { joinChunks } from "./join-chunks.ts";
-import type { Task } from "./task.ts";
+import { jobsOf, largestOf, prefixOf, type Task } from "./task.ts";
 
-/** The arrays of each recorder of the job. */
-function recordFolds(block: Block, job: Job, { pace, folds, origin }: Task): { result: Arrays; details: Arrays } {
-  const tracker = new UniverseTracker(block, job, pace.window);
-  const fitFold = modelOf(job).start(block, job, pace);
+/** Starts the recorders of one job. `record` takes each fold in turn. */
+function startRecorders(block: Block, job: Job, { folds, origin }: Task) {
   const recorders = recordersOf(job).map((source) => {
     const recording = new Recording(source, folds.length);
-    return { source, recording, ...source.start(recording.out, { block, job, window: pace.window, origin }) };
+    return { source, recording, ...source.start(recording.out, { block, job, origin }) };
   });
   const [predicts, scores] = [recorders.some(({ date, trade }) => date || trade), recorders.some(({ row }) => row)];
-
-  const recordFold = (rows: FoldRows, isLast: boolean): void => {
-    const [, end, lastScored] = rows;
-    const universe = tracker.at(end);
-    const fit = universe.assets.length > job.factors ? fitFold(end, universe) : undefined;
-    const fold: Fold = { rows, isLast, universe, fit };
+  const record = (fold: Fold): void => {
+    const [, end, lastScored] = fold.rows;
     for (const hooks of recorders) hooks.fold?.(fold);
     for (let row = end; row < Math.min(lastScored, block.times.length); row++) {
       scoped(() => {
@@ -43,6 +37,24 @@ function recordFolds(block: Block, job: Job, { pace, folds, origin }: Task): { r
         if (scored) for (const hooks of recorders) hooks.row?.(scored);
       });
     }
+    for (const { recording } of recorders) recording.endSlot();
+  };
+  return { job, recorders, record };
+}
+
+/** The arrays of each recorder of each job. */
+function recordFolds(block: Block, jobs: Job[], task: Task): { result: Arrays; details: Arrays } {
+  const { pace, folds } = task;
+  const fitted = largestOf(jobs);
+  const tracker = new UniverseTracker(block, fitted, pace.window);
+  const fitFold = modelOf(fitted).start(block, fitted, pace);
+  const served = jobs.map((job) => startRecorders(block, job, task));
+
+  const recordFold = (rows: FoldRows, isLast: boolean): void => {
+    const universe = tracker.at(rows[1]);
+    const fit = universe.assets.length > fitted.factors ? fitFold(rows[1], universe) : undefined;
+    for (const { job, record } of served)
+      record({ rows, isLast, universe, fit: job === fitted ? fit : fit?.forJob?.(job) });
   };
 
   for (const [index, rows] of folds.entries()) {
@@ -55,12 +67,14 @@ function recordFolds(block: Block, job: Job, { pace, folds, origin }: Task): { r
         `The fold of ${formatTime(time, time % DAY !== 0)} could not be fitted: ${error.message}`,
       );
     }
-    for (const { recording } of recorders) recording.endSlot();
   }
   const [result, details]: Arrays[] = [{ times: block.times }, {}];
-  for (const { source, recording, finish } of recorders) {
-    finish?.();
-    Object.assign(source.isPerAsset ? details : result, recording.close());
+  for (const [at, { recorders }] of served.entries()) {
+    for (const { source, recording, finish } of recorders) {
+      finish?.();
+      for (const [name, values] of Object.entries(recording.close()))
+        (source.isPerAsset ? details : result)[prefixOf(task, at) + name] = values;
+    }
   }
   return { result, details };
 }
@@ -74,7 +88,7 @@ export async function fit(store: Store, job: Job, task: Task): Promise<boolean> 
   if (!chunks.every((chunk) => chunk !== undefined)) return false;
   const { assets, result, details } = scoped(() => {
     const block = joinChunks(chunks, task.folds[0][1]);
-    return { assets: block.assets, ...recordFolds(block, job, task) };
+    return { assets: block.assets, ...recordFolds(block, jobsOf(job, task), task) };
   });
   const [small, large] = [
     { header: { assets }, arrays: result },

@@ -1,6 +1,7 @@
 import type { ParquetPart } from "../encoding/join-parquet.ts";
 import { contentName, writeArrays } from "../encoding/stored-arrays.ts";
 import { OUTPUT_VERSION } from "../generated/versions.ts";
+import { isRotated } from "../models/proximate.ts";
 import {
   committedRuns,
   encodingKey,
@@ -105,9 +106,9 @@ async function decide(store: Store, plan: Plan): Promise<Encoding> {
   const [orienter, labels] = [new Orienter(job, plan.folds), new Labels()];
   const [missing, sizes]: number[][] = [[], []];
   // Reading on after a missing result discards every damaged one now, so that one more round mends them all.
-  for await (const [task, stored] of readTasks(store, tasks, job.proximateMethod === "rotate")) {
+  for await (const [task, stored] of readTasks(store, tasks, isRotated(job))) {
     if (!stored) missing.push(task.index);
-    if (!stored || missing.length > 0) continue;
+    if (!stored || missing.length > 0 || job.compare) continue;
     const record = recordOf(task, stored, job, labels);
     orienter.add(record);
     const isByDate = perAssetTables(job).some(({ key }) => key[0] === "date");

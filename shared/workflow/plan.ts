@@ -5,7 +5,6 @@ import { OUTPUT_VERSION } from "../generated/versions.ts";
 import type { Inputs } from "../input/inputs.ts";
 import { loadInputs } from "../input/load-inputs.ts";
 import type { Job } from "../job/schema.ts";
-import { checkSignalNames } from "../models/strategies.ts";
 import {
   CHUNKS,
   chunkKey,
@@ -28,19 +27,18 @@ import type { RunFacts } from "../recording/table.ts";
 import { readJson, writeJson } from "../store/json.ts";
 import type { Store } from "../store/store.ts";
 import { hasDetails } from "../tables/index.ts";
-import { counted } from "../text.ts";
 import { type Chunk, chunkCutter, cutSignals } from "./chunk.ts";
+import { planFits } from "./plan-fits.ts";
 import type { FunctionLimits, StageEstimates } from "./resource-estimate.ts";
-import { checkLimits, estimateStages } from "./resource-estimate.ts";
-import { scheduleOf } from "./schedule.ts";
-import { automaticTaskSize, chunkRowsFor, listTasks, type Task } from "./task.ts";
+import { checkLimits, combinedEstimates } from "./resource-estimate.ts";
+import { type Chunking, listTasks, type Task } from "./task.ts";
 import { findRepeat } from "./written-files.ts";
 
 /** A run, written down: all that later stages need beside the tasks' results. */
 export interface Plan extends RunFacts {
   runId: string;
   startedAt: string;
-  /** With `foldsPerTask` decided. */
+  /** With `foldsPerTask` decided, where its tasks are all of one size. */
   job: Job;
   account: Account;
   /** Of the returns. */
@@ -75,22 +73,6 @@ export interface PlanOptions {
   onCounted?(tasks: number): void;
 }
 
-function checkAssets(job: Job, { assets }: Panel): void {
-  if (assets.length <= job.factors) {
-    throw new InputError(
-      `${job.panel} has ${counted(assets.length, "asset")}, and --factors ${job.factors} needs at ` +
-        `least ${job.factors + 1}. Give more assets${assets.length > 1 ? " or fewer factors" : ""}.`,
-    );
-  }
-}
-
-/** How many assets are listed at some time in these rows. */
-function assetsAlive({ series }: Panel, start: number, end: number): number {
-  let count = 0;
-  for (const { first, values } of series) if (first < end && first + values.length > start) count++;
-  return count;
-}
-
 function isForced({ recompute }: Job, task: Task): boolean {
   if (!recompute) return false;
   const [from, to] = recompute.split("..");
@@ -116,25 +98,13 @@ async function draft(
   const inputs = options.inputs ?? (await loadInputs(asked));
   const { panel, signals } = inputs;
   const job = { ...asked, signalColumns: signals?.names };
-  checkSignalNames(job);
   const rows = panel.times.length;
-  const schedule = scheduleOf(job, inputs);
-  const { window, stride, driftFolds } = schedule;
-  checkAssets(job, panel);
-  const characteristicNames = inputs.characteristics?.fields ?? [];
-  const shape = { window, stride, assets: assetsAlive(panel, 0, window), characteristics: characteristicNames.length };
-  const foldsPerTask = job.foldsPerTask ?? automaticTaskSize(job, shape);
-  const folds = schedule.folds.length;
-
-  const chunkRows = chunkRowsFor(shape);
-  const starts = Array.from({ length: Math.ceil(rows / chunkRows) }, (_, index) => index * chunkRows);
-  const span = window + foldsPerTask * stride + chunkRows;
-  const widest = starts.reduce((most, start) => Math.max(most, assetsAlive(panel, start, start + span)), 0);
-  const values = panel.series.reduce((total, one) => total + one.values.length, 0);
-  const estimates = estimateStages(job, { ...shape, assets: widest }, { foldsPerTask, folds, values });
+  const fits = planFits(job, inputs);
+  const [{ schedule, chunkRows, foldsPerTask }] = fits;
+  const estimates = combinedEstimates(fits.map((fit) => fit.estimates));
   if (options.limits) checkLimits(estimates, options.limits);
 
-  options.onCounted?.(Math.ceil(folds / foldsPerTask));
+  options.onCounted?.(fits.reduce((count, fit) => count + Math.ceil(fit.schedule.folds.length / fit.foldsPerTask), 0));
   const cut = chunkCutter(inputs, chunkRows);
   const cutters = new Map<string, () => Chunk>();
   const nameOf = (cutter: () => Chunk): string => {
@@ -143,27 +113,32 @@ async function draft(
     cutters.set(name, cutter);
     return name;
   };
-  const tasks = listTasks(job, panel, schedule, foldsPerTask, {
+  const chunking: Chunking = {
     rows: chunkRows,
-    names: starts.map((_, index) => nameOf(() => cut(index))),
+    names: Array.from({ length: Math.ceil(rows / chunkRows) }, (_, index) => nameOf(() => cut(index))),
     signalsOn: (start, end) => (signals ? [nameOf(() => cutSignals(signals, panel, start, end))] : []),
-  });
+  };
+  const tasks = fits
+    .flatMap(({ jobs, schedule, taskSize, variants }) =>
+      listTasks(jobs, panel, schedule, taskSize, chunking).map((task) => ({ ...task, variants })),
+    )
+    .map((task, index) => ({ ...task, index }));
   if (job.recompute && !tasks.some((task) => isForced(job, task))) {
     throw new InputError(
       `--recompute ${job.recompute} holds no fold. They run from ${tasks[0].from} to ${tasks.at(-1)?.to}.`,
     );
   }
   const facts: RunFacts = {
-    job: { ...job, foldsPerTask },
+    job: job.compare || job.expanding ? job : { ...job, foldsPerTask },
     panel: inputs.scope ?? summarizePanel(panel.times, panel.intraday, panel.assets.length),
     assets: [...panel.assets, ...(inputs.emptyAssets ?? [])],
     referenceNames: inputs.reference?.names ?? [],
-    characteristicNames,
+    characteristicNames: inputs.characteristics?.fields ?? [],
     groups: [...(inputs.groups ?? [])],
-    rowsPerPrediction: job.given ? stride : 1,
+    rowsPerPrediction: job.given ? schedule.stride : 1,
   };
   const { account } = inputs;
-  const { out, workers, keepRuns, ...shown } = job;
+  const { out, workers, keepRuns, asked: _, ...shown } = job;
   const digest = contentName([OUTPUT_VERSION, { ...facts, job: shown }, account, tasks.map(({ result }) => result)]);
   const repeats = job.recompute ? undefined : await findRepeat(store, committedRuns(seen), digest);
 
@@ -174,8 +149,20 @@ async function draft(
     isForced(job, task) || !keyMakers.every((keyOf) => stored.has(keyOf(task.result)));
   const pending = repeats ? [] : tasks.filter(isPending).map(({ index }) => index);
   const computed = [...new Set([...(earlier?.computed ?? []), ...pending])].filter((index) => index < tasks.length);
+  const folds = tasks.reduce((count, task) => count + task.folds.length, 0);
   const run = { runId, startedAt: earlier?.startedAt ?? startedAt, digest, repeats };
-  const plan = { ...run, ...facts, account, rows, folds, driftFolds, tasks, pending, computed, estimates };
+  const plan = {
+    ...run,
+    ...facts,
+    account,
+    rows,
+    folds,
+    driftFolds: schedule.driftFolds,
+    tasks,
+    pending,
+    computed,
+    estimates,
+  };
   return { plan, panel, cutters };
 }
 

@@ -7,7 +7,7 @@ import type { Orientations } from "../recording/orientation.ts";
 import { orientationAt } from "../recording/orientation.ts";
 import type { Labels } from "../recording/rows.ts";
 import type { Store } from "../store/store.ts";
-import type { Task, TaskArrays } from "./task.ts";
+import { prefixOf, type Task, type TaskArrays } from "./task.ts";
 
 /** Small results are fetched well ahead, to hide the store's latency; large ones are not, to bound memory. */
 const READ_AHEAD_BYTES = 32 * 2 ** 20;
@@ -57,6 +57,15 @@ export function recordOf(
   return new TaskRecord(arrays, codes, (index, kept) =>
     orientations ? orientationAt(orientations, job, task.firstFold + index, kept) : { factors: [], proximate: [] },
   );
+}
+
+/** In a comparison: what a task stored for one of its jobs. */
+export function arraysOfJob(task: Task, { header, arrays }: TaskArrays, job: number): TaskArrays {
+  const prefix = prefixOf(task, job);
+  const own = Object.entries(arrays).flatMap(([name, values]) =>
+    name.startsWith(prefix) ? [[name.slice(prefix.length), values]] : [],
+  );
+  return { header, arrays: { times: arrays.times, ...Object.fromEntries(own) } };
 }
 
 export async function readOrientations(store: Store, runId: string): Promise<Orientations | undefined> {

@@ -31,7 +31,9 @@ async function commit(store: Store, plan: Plan, encoding: Encoding, options: Red
   const { runId, startedAt, tasks, computed, digest } = plan;
   const { contents, groups } = await (plan.repeats
     ? repeatRun(store, plan, plan.repeats)
-    : writeRun(store, plan, encoding, options));
+    : plan.job.compare
+      ? (await import("./write-comparison.ts")).writeComparison(store, plan)
+      : writeRun(store, plan, encoding, options));
   const header = {
     generator: "factorfold" as const,
     formatVersion: FORMAT_VERSION,

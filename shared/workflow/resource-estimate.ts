@@ -2,6 +2,7 @@ import { InputError } from "../errors.ts";
 import type { Job } from "../job/schema.ts";
 import { modelOf } from "../models/index.ts";
 import type { Shape } from "../models/model.ts";
+import { isRotated } from "../models/proximate.ts";
 import { signalsOf, strategiesOf } from "../models/strategies.ts";
 import { riskColumns } from "../risk/settings.ts";
 import { hasDetails, neededTables } from "../tables/index.ts";
@@ -46,11 +47,11 @@ function valuesPerAsset(job: Job, stride: number): number {
   return hasDetails(job) ? 1.4 * job.factors + 5 + byRow + (job.tables.includes("risk") ? riskColumns(job) + 2 : 0) : 0;
 }
 
-/** `shape.assets` is the most that any task reads, and `values` the size of the panel. */
+/** `shape.assets` is the most that any task reads, `values` the size of the panel, and `jobs` how many the fit serves. */
 export function estimateStages(
   job: Job,
   shape: Shape,
-  { foldsPerTask, folds, values }: { foldsPerTask: number; folds: number; values: number },
+  { foldsPerTask, folds, values, jobs }: Record<"foldsPerTask" | "folds" | "values" | "jobs", number>,
 ): StageEstimates {
   const { window, stride, assets } = shape;
   const fold = modelOf(job).cost(job, shape);
@@ -58,6 +59,7 @@ export function estimateStages(
     fold.seconds += window * assets * riskColumns(job) * SECONDS.forecast;
     fold.bytes += 8 * 8 * window * assets;
   }
+  fold.seconds += (jobs - 1) * assets * job.factors * stride * SECONDS.ranked;
   if (fold.bytes > MAX_KERNEL_BYTES) {
     throw new InputError(
       `A window of ${window} rows by ${assets} assets needs ${gigabytes(fold.bytes)} to fit, and the limit ` +
@@ -75,8 +77,8 @@ export function estimateStages(
   const tasks = Math.ceil(folds / size);
   // A result has a few dozen sums and loadings for each asset, and the small tables a few dozen rows for each date.
   const results =
-    tasks * assets * (4 * job.factors + 2 * ranked * (job.horizons.length + 1)) +
-    (job.proximateMethod === "rotate" ? tasks * details : 0);
+    jobs * tasks * assets * (4 * job.factors + 2 * ranked * (job.horizons.length + 1)) +
+    (isRotated(job) ? tasks * details : 0);
   const small = folds * (5 * job.factors ** 2 + stride * (7 * job.factors + 11 * ranked * job.horizons.length));
   return {
     plan: {
@@ -104,6 +106,19 @@ export function estimateStages(
     },
     batches: details > 0 ? Math.ceil(tasks / tasksPerBatch) : 0,
   };
+}
+
+/** Of a run with several fits. Its fan-outs have the calls of all, and its serial stages read the results of all. */
+export function combinedEstimates([first, ...others]: StageEstimates[]): StageEstimates {
+  const combined = structuredClone(first);
+  for (const other of others) {
+    for (const stage of Object.keys(SIZE_OF_STAGE) as Stage[]) {
+      const [own, { seconds, bytes }] = [combined[stage], other[stage]];
+      own.seconds = stage === "reduce" ? own.seconds + seconds / 4 : Math.max(own.seconds, seconds);
+      own.bytes = Math.max(own.bytes, bytes);
+    }
+  }
+  return combined;
 }
 
 const ADVICE: Record<keyof FunctionLimits, string> = {

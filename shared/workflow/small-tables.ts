@@ -102,4 +102,6 @@ export class SmallTables {
 
 /** The report shows only today's fold of these. */
 export const perAssetInReport = (job: Job): Table[] =>
-  neededTables(job).filter(({ isPerAsset, reported }) => job.report && isPerAsset && reported);
+  neededTables(job).filter(
+    ({ isPerAsset, reported, isDrawn }) => job.report && isPerAsset && reported && (isDrawn?.(job) ?? true),
+  );

@@ -25,18 +25,31 @@ export interface Task {
   origin: number;
   /** Of consecutive rows, and then that of the user's signals. */
   chunks: string[];
+  /** In a comparison: each job that its fit serves, as far as that differs from the run's. */
+  variants?: Partial<Job>[];
 }
+
+export const jobsOf = (job: Job, { variants = [{}] }: Task): Job[] =>
+  variants.map((variant) => ({ ...job, ...variant }));
+
+/** The one that is fitted. The others use its first components. */
+export const largestOf = (jobs: Job[]): Job => jobs.reduce((a, b) => (b.factors > a.factors ? b : a));
+
+/** What the arrays of a task's job start with. */
+export const prefixOf = ({ variants }: Task, job: number): string => (variants ? `${job}:` : "");
 
 /** What a task stores twice: its result, and its per-asset details. The result also has `times`. */
 export type TaskArrays = StoredArrays<{ assets: string[] }, Float64Array>;
 
 /** Options that reach a task only through its chunks or its recorders, or not at all. Any other is in its name. */
 const NOT_IN_NAME = new Set([
-  ..."panel values dateColumn assetColumn valueColumn dateFormat minRowCoverage from to riskFree riskFreeUnit caps".split(
+  ..."panel frequency dateColumn assetColumn valueColumn dateFormat minRowCoverage from to riskFree riskFreeUnit caps".split(
     " ",
   ),
   ..."breakpointAssets reference groups characteristics characteristicsLag signals signalsLag".split(" "),
-  ..."out given costBps step driftLag tables report workers foldsPerTask recompute keepRuns".split(" "),
+  ..."out asked compare given costBps step expanding firstFold driftLag tables report workers foldsPerTask recompute keepRuns".split(
+    " ",
+  ),
 ]);
 
 /** Long enough to hide the cost of starting a task, short enough to keep many cores busy. */
@@ -60,35 +73,41 @@ export function automaticTaskSize(job: Job, shape: Shape): number {
   return Math.max(1, Math.floor(rows / shape.stride));
 }
 
-interface Chunking {
+export interface Chunking {
   rows: number;
   names: string[];
   /** The name of the chunk with the user's signals on some rows, if there are any. */
   signalsOn(start: number, end: number): string[];
 }
 
+/** The tasks of one fit, which serves all of `jobs`. */
 export function listTasks(
-  job: Job,
+  jobs: Job[],
   panel: Panel,
   schedule: Schedule,
-  foldsPerTask: number,
+  foldsPerTask: (windowRows: number) => number,
   chunking: Chunking,
 ): Task[] {
+  const job = largestOf(jobs);
   const recorders = recordersOf(job);
-  const options = Object.entries(job).filter(([option, value]) => !NOT_IN_NAME.has(option) && value !== undefined);
+  const optionsOf = (one: Job): unknown[] =>
+    Object.entries(one)
+      .filter(([option, value]) => !NOT_IN_NAME.has(option) && value !== undefined)
+      .sort();
   const recipe = contentName([
     ENGINE_VERSION,
-    options.sort(),
+    jobs.map(optionsOf),
     job.given?.isAligned,
     recorders.map(({ name }) => name).sort(),
   ]);
-  const pace = { window: schedule.window, stride: schedule.stride };
-  const lookback = modelOf(job).lookback(job, pace.window);
   const lookahead = Math.max(1, ...recorders.map(({ rowsAhead }) => rowsAhead?.(job) ?? 0)) - 1;
   const tasks: Task[] = [];
-  for (let firstFold = 0; firstFold < schedule.folds.length; firstFold += foldsPerTask) {
-    const own = schedule.folds.slice(firstFold, firstFold + foldsPerTask);
+  const sizeOf = ([first, last]: FoldRows): number => last + 1 - first;
+  for (let firstFold = 0; firstFold < schedule.folds.length; firstFold += tasks[tasks.length - 1].folds.length) {
+    const own = schedule.folds.slice(firstFold, firstFold + foldsPerTask(sizeOf(schedule.folds[firstFold])));
     const [[, firstEnd], [, lastEnd, lastScored]] = [own[0], own[own.length - 1]];
+    const pace = { window: sizeOf(own[own.length - 1]), stride: schedule.stride };
+    const lookback = modelOf(job).lookback(job, sizeOf(own[0]));
     const firstChunk = Math.floor(Math.max(0, firstEnd + 1 - lookback) / chunking.rows);
     const chunks = chunking.names.slice(firstChunk, Math.floor((lastScored + lookahead) / chunking.rows) + 1);
     const folds = own.map((rows) => rows.map((row) => row - firstChunk * chunking.rows) as FoldRows);

@@ -24,7 +24,7 @@ import type { Summarizer } from "../report/summarizer.ts";
 import type { Store } from "../store/store.ts";
 import { perAssetTables, TABLES } from "../tables/index.ts";
 import type { Encoding } from "./orient.ts";
-import { optionsOf } from "./parse-job.ts";
+import { optionsOf } from "./parse-options.ts";
 import type { Plan } from "./plan.ts";
 import { readOrientations, readTask, readTasks, recordOf } from "./read-tasks.ts";
 import type { Drawn } from "./small-tables.ts";

@@ -82,7 +82,7 @@ test("the IC summary and the pricing figures are those of the tables", async () 
     const row = tables.ic_summary.find((one) => one.signal === signal && one.horizon === Number(horizon));
     expect([number(mean), number(t)]).toEqual([expect.closeTo(row.mean, 4), expect.closeTo(row.t, 2)]);
   }
-  expect((await cellsOf("Pricing")).map(([set, sample, sharpe]) => [set, sample, number(sharpe)])).toEqual(
+  expect((await cellsOf("Pricing")).map(([set, sample, , sharpe]) => [set, sample, number(sharpe)])).toEqual(
     tables.pricing.map((row) => [row.factor_set, row.sample, expect.closeTo(row.sharpe, 3)]),
   );
 });

@@ -99,8 +99,8 @@ test("compare gives each method's sets in and out of sample, and closeness grows
     expect.closeTo(1, 9),
     expect.closeTo(full.sharpe, 6),
   ]);
-  const { stdout } = await here("export factorfold-compare/rp-pca-2-2-out pricing");
-  expect(stdout).toContain(`factors,out,200,${full.sharpe},`);
+  const { stdout } = await here("export factorfold-compare comparison");
+  expect(stdout).toContain(`rp-pca,100,5,correlation,factors,2,,out,${full.sharpe},`);
 });
 
 describe("files as people have them", () => {

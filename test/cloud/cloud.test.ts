@@ -57,6 +57,15 @@ afterEach(() => {
 afterAll(() => cloud?.close());
 
 describe("a cloud run", () => {
+  it("sends all the jobs of a comparison through one fan-out", async () => {
+    const job = "compare market.parquet --window 40,60 --factors 1-3 --step 5 --by sharpe --json";
+    const remote = await cli(`${job} --cloud --out results/compared`);
+    expect(remote.code, remote.stderr).toBe(0);
+    const [got, want] = [remote, await cli(`${job} --out compared`)].map(({ stdout }) => JSON.parse(stdout));
+    expect([got.rows, got.walkForward]).toEqual([want.rows, want.walkForward]);
+    expect(["plan", "fit", "reduce"].map((step) => invoked(step).length)).toEqual([1, 6, 1]);
+  });
+
   it.each(Object.entries(CASES))("equals a local one: %s", async (name, job) => {
     const remote = await runInCloud(`${job} --json`, name);
     expect(remote.code, remote.stderr).toBe(0);

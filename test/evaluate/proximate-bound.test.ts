@@ -43,3 +43,17 @@ test.each(settings)(
     }
   },
 );
+
+test("the bounds for overlapping factors shrink the room by their constants, and hold in simulation", () => {
+  const options = { assets: 60, strengths: [1, 0.8], threshold: 1.8, sizes: [8, 40] };
+  const boundsOf = (changes) => proximateBound({ ...options, sizes: [8], ...changes })[0].bound;
+  expect(boundsOf({ method: "rotate" })).toBe(boundsOf({}));
+  expect(boundsOf({ method: "rotate", gamma: 0.5 })).toBe(boundsOf({ threshold: 1.9 }));
+  expect(boundsOf({ method: "threshold-rotate", gamma: 0.2, epsilon: 0.1 })).toBe(
+    boundsOf({ threshold: 2 - 0.16 / 1.1 ** 4 }),
+  );
+  for (const method of ["rotate", "threshold-rotate"])
+    for (const { bound, observed } of proximateBound({ ...options, method, simulate: 50 }))
+      expect(observed).toBeGreaterThanOrEqual(bound);
+  expect(() => proximateBound({ ...options, sizes: [8], epsilon: 1 })).toThrow(/--epsilon is only for/);
+});

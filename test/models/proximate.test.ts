@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { simulate } from "../../shared/panel/simulate.ts";
-import { expectSameTables, runOn } from "../support/runs.ts";
+import { expectSameRows, expectSameTables, market, runOn } from "../support/runs.ts";
 
 const { returns, sectors } = simulate({ rows: 290, assets: 64, factors: 4, seed: 2 });
 const groups = new Map(returns.assets.slice(1).map((asset, i) => [asset, sectors[i + 1]]));
@@ -68,4 +68,22 @@ test("groups add up to the portfolio, with unlabelled assets on their own", asyn
     12,
   );
   expect(rows.find(({ group }) => group === "(unlabelled)").n_assets).toBe(1);
+});
+
+test("cutting first and rotating after spans what the cut does, with less overlap", async () => {
+  // Two correlated sectors, whose first components are their sum and their difference.
+  const noise = market({ rows: 120, assets: 30, factors: 0 });
+  const moves = market({ rows: 120, assets: 3, factors: 0, seed: 2 });
+  const rows = noise.map((values, row) => values.map((value, i) => value + moves[row][2] + 2 * moves[row][i % 2]));
+  const [cut, rotated] = await Promise.all(
+    ["threshold", "threshold-rotate"].map((proximateMethod) =>
+      runOn(rows, { window: "all", factors: 2, noise: "none", proximate: 26, proximateMethod }),
+    ),
+  );
+  expectSameRows(rotated.correlations, cut.correlations, "correlations");
+  const overlapOf = ({ proximate }) =>
+    [...Map.groupBy(proximate, ({ asset }) => asset).values()]
+      .flatMap((own) => own.flatMap((a) => own.filter((b) => b !== a).map((b) => (a.loading * b.loading) ** 2)))
+      .reduce((a, b) => a + b);
+  expect(overlapOf(rotated)).toBeLessThan(0.3 * overlapOf(cut));
 });

@@ -104,3 +104,11 @@ test.each(["continuous", "jumps"])("the factors of the intraday %s panel span th
   expect(cosines.length).toBe(3);
   expect(page).toContain(figures(cosines));
 });
+
+test("the stability of each year's factors", () => {
+  const commands = Object.keys(printed).filter((command) => command.includes(" stability "));
+  const years = commands.flatMap((command) => printed[command].years);
+  expect(years.length).toBe(8);
+  for (const { year, reference, wholeSample } of years)
+    expect(page.replace(/ +/g, " ")).toContain(`| ${year} | ${figures(reference)} | ${figures(wholeSample)} |`);
+});

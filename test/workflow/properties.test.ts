@@ -7,7 +7,8 @@ import { MODELS } from "../../shared/models/index.ts";
 import { Random } from "../../shared/random.ts";
 import { MemoryStore } from "../../shared/store/memory-store.ts";
 import { TABLES } from "../../shared/tables/index.ts";
-import { isForMethod, parseJob } from "../../shared/workflow/parse-job.ts";
+import { parseJob } from "../../shared/workflow/parse-job.ts";
+import { isForMethod } from "../../shared/workflow/parse-options.ts";
 import { runHere } from "../support/run-here.ts";
 import { csvOf, expectSameTables, grid, market, nameOf, scratchFolder, tablesOf, timeOf } from "../support/runs.ts";
 
@@ -71,10 +72,11 @@ const variants = (method) =>
     method: fc.constant(method),
     step: MODELS[method].fixedLoadings ? fc.constantFrom(1, 1, 4) : fc.constantFrom(9, 16),
     foldsPerTask: fc.constantFrom(undefined, 3, 20),
+    expanding: fc.constantFrom(false, false, true),
     tradeLag: fc.constantFrom(0, 1, 2),
     scale: fc.constantFrom("correlation", "covariance"),
     noise: fc.constantFrom("mp", "mp-robust", "none"),
-    proximateMethod: fc.constantFrom("threshold", "rotate", "lasso"),
+    proximateMethod: fc.constantFrom("threshold", "rotate", "threshold-rotate", "lasso"),
   });
 
 describe.each(Object.keys(MODELS))("%s", (method) => {

@@ -3,9 +3,10 @@ import type { InputOptions } from "../../panel/input-options.ts";
 import { formatTime, type Panel, type Series, valueAt } from "../../panel/panel.ts";
 import { countValues, keepRows } from "../../panel/rows.ts";
 import { blankFilledValues } from "./filled-values.ts";
+import { compounded, type Periods, periodsOf } from "./frequency.ts";
 import type { RowFate } from "./kept-rows.ts";
 import { fatesOfRows } from "./kept-rows.ts";
-import { toDecimals } from "./units.ts";
+import { blankCodes, toDecimals } from "./units.ts";
 
 /** A price gives a return against the last one at most this many rows back. */
 const MAX_PRICE_GAP = 5;
@@ -21,14 +22,14 @@ function carryStrays({ first, values }: Series, fates: RowFate[]): void {
   }
 }
 
-/** In place. Gives the number of prices that came after too long a gap. */
-export function differencePrices({ values }: Series): number {
+/** In place: returns or, of levels, changes. Gives the number of prices that came after too long a gap. */
+export function differencePrices({ values }: Series, areLevels = false): number {
   let [last, lastAt, lost] = [NaN, 0, 0];
   for (let at = 0; at < values.length; at++) {
     const price = values[at];
     if (Number.isNaN(price)) continue;
     if (at - lastAt > MAX_PRICE_GAP) lost++;
-    values[at] = at - lastAt > MAX_PRICE_GAP ? NaN : price / last - 1;
+    values[at] = at - lastAt > MAX_PRICE_GAP ? NaN : areLevels ? price - last : price / last - 1;
     last = price;
     lastAt = at;
   }
@@ -48,12 +49,37 @@ export interface Returns {
   strays: number[];
   /** The assets of the file that have no return, and so are not in the panel. */
   emptyAssets: string[];
+  /** If the panel was compounded: its rows before that, without their values. */
+  finer?: Pick<Returns, "panel" | "strays"> & { periods: Periods; frequency: NonNullable<InputOptions["frequency"]> };
+}
+
+/** The same returns with a row for each whole week or month. */
+export function atFrequency(
+  returns: Returns,
+  { frequency, values }: Pick<InputOptions, "frequency" | "values">,
+  log: InputLog,
+): Returns {
+  if (!frequency) return returns;
+  const { panel, strays } = returns;
+  const periods = periodsOf(panel, frequency, log);
+  const series = panel.series.map((one) => compounded(one, periods, values === "levels"));
+  const slower = withoutEmptyAssets({ times: periods.times, intraday: false, assets: panel.assets, series }, log);
+  const finer = { panel: { ...panel, series: [] }, strays, periods, frequency };
+  return { panel: slower.panel, strays: [], emptyAssets: [...returns.emptyAssets, ...slower.emptyAssets], finer };
+}
+
+function withoutEmptyAssets(panel: Panel, log: InputLog): Pick<Returns, "panel" | "emptyAssets"> {
+  const isEmpty = panel.series.map(({ values }) => values.length === 0);
+  const emptyAssets = panel.assets.filter((_, at) => isEmpty[at]);
+  for (const asset of emptyAssets) log.omit("empty_assets", asset);
+  const [assets, series] = [panel.assets.filter((_, at) => !isEmpty[at]), panel.series.filter((_, at) => !isEmpty[at])];
+  return { panel: { ...panel, assets, series }, emptyAssets };
 }
 
 const OMISSIONS = { empty: "empty_rows", stray: "stray_rows", unshared: "unshared_rows" } as const;
 
 /**
- * Simple returns from `from` on, cleaned. Each row depends only on the rows up to it, but for the last, which is held
+ * Simple returns, or the changes of levels, from `from` on, cleaned. Each row depends only on the rows up to it, but for the last, which is held
  * back if it is unfinished.
  */
 export function toReturns(
@@ -63,7 +89,9 @@ export function toReturns(
   log: InputLog,
 ): Returns {
   const written = countValues(raw);
-  if (unit !== "prices") toDecimals(raw, unit, log);
+  const isDifferenced = unit === "prices" || unit === "levels";
+  if (!isDifferenced) toDecimals(raw, unit, log);
+  if (unit === "levels") blankCodes(raw, "percent", log);
   const fates = fatesOfRows(raw, written, log.has("missing_codes") ? countValues(raw) : written, minRowCoverage);
   const dateOf = (time: number): string => formatTime(time, raw.intraday);
 
@@ -76,15 +104,15 @@ export function toReturns(
     else if (fate === "kept" && time < from) strays.length = 0;
   });
 
-  if (unit !== "prices" && strays.length > 0) for (const series of raw.series) carryStrays(series, fates);
+  if (!isDifferenced && strays.length > 0) for (const series of raw.series) carryStrays(series, fates);
   const all = keepRows(raw, (row) => fates[row] === "kept");
-  if (unit === "prices") {
+  if (isDifferenced) {
     all.series.forEach((series, asset) => {
-      log.omit("prices_after_gaps", all.assets[asset], differencePrices(series));
+      log.omit("prices_after_gaps", all.assets[asset], differencePrices(series, unit === "levels"));
     });
   }
-  const counts = unit === "prices" ? countValues(all) : undefined;
-  const isFilledRow = blankFilledValues(all, from, log);
+  const counts = isDifferenced ? countValues(all) : undefined;
+  const isFilledRow = unit === "levels" ? () => false : blankFilledValues(all, from, log);
   for (const time of all.times.filter((time, row) => time >= from && isFilledRow(row))) {
     log.omit("filled_rows", dateOf(time));
     strays.push(time);
@@ -96,9 +124,5 @@ export function toReturns(
     panel = keepRows(panel, (row) => row < last);
   }
 
-  const isEmpty = panel.series.map(({ values }) => values.length === 0);
-  const emptyAssets = panel.assets.filter((_, at) => isEmpty[at]);
-  for (const asset of emptyAssets) log.omit("empty_assets", asset);
-  const [assets, series] = [panel.assets.filter((_, at) => !isEmpty[at]), panel.series.filter((_, at) => !isEmpty[at])];
-  return { panel: { ...panel, assets, series }, strays: strays.sort((a, b) => a - b), emptyAssets };
+  return { ...withoutEmptyAssets(panel, log), strays: strays.sort((a, b) => a - b) };
 }

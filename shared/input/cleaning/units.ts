@@ -1,3 +1,4 @@
+import { meanOf } from "../../columns.ts";
 import { scoped, vectorOf } from "../../linalg/arena.ts";
 import { countOutside } from "../../linalg/elements.ts";
 import { isMonthly, spacingOf } from "../../panel/calendar.ts";
@@ -17,7 +18,7 @@ export function checkPrices(panel: Panel, log: InputLog): void {
       if (!(values[at] <= 0)) continue;
       log.refuse(
         `has a price that is not positive: ${describeCell(panel, asset, at)}. ` +
-          "If it holds returns, set --values to returns, percent or log. If that price is missing, leave its cell empty.",
+          "If it holds returns, set --values to returns, percent or log; if yields or spreads, to levels. If that price is missing, leave its cell empty.",
       );
     }
   });
@@ -40,13 +41,27 @@ export function apparentUnit({ series, times }: Panel): "prices" | "percent" | u
   return ruins > 2 + moves / 50 || (large > moves / 2 && !isMonthly(spacingOf(times))) ? "percent" : undefined;
 }
 
+/** Whether most series move from row to row by far less than they vary, as no returns do. */
+function isPersistent({ series }: Panel): boolean {
+  const stride = Math.ceil(series.length / 20);
+  const sample = series
+    .filter((_, at) => at % stride === 0)
+    .map(({ values }) => values.slice(0, 500).filter(Number.isFinite));
+  const persistent = sample.filter((values) => {
+    const mean = meanOf(values);
+    const steps = meanOf(values.subarray(1).map((value, at) => (value - values[at]) ** 2));
+    return values.length >= 30 && steps > 0 && steps < 0.2 * meanOf(values.map((value) => (value - mean) ** 2));
+  });
+  return persistent.length > sample.length / 2;
+}
+
 /**
  * What vendors write for a missing return: CRSP, Kenneth French's library and others. In percent, only those that no
  * return could be are codes, and French's -99.99.
  */
 const CODES = [-44, -55, -66, -77, -88, -99, -99.99, -999, -999.99, -9999, -99999];
 
-type ReturnUnit = Exclude<InputOptions["values"], "prices">;
+type ReturnUnit = Exclude<InputOptions["values"], "prices" | "levels">;
 
 /** Calls `visit` for each value under the bound. */
 function eachUnder({ series }: Panel, bound: number, visit: (asset: number, at: number) => void): void {
@@ -85,10 +100,15 @@ export function convertReturns(panel: Panel, unit: ReturnUnit, log: InputLog): v
 export function toDecimals(panel: Panel, unit: ReturnUnit, log: InputLog): void {
   blankCodes(panel, unit, log);
   const apparent = apparentUnit(panel);
-  if (apparent && apparent !== unit) {
-    const evidence = apparent === "prices" ? "large and hardly ever negative" : "too large for decimal returns";
+  if (apparent === "prices" || isPersistent(panel)) {
     log.refuse(
-      `seems to hold ${apparent}: its values are ${evidence}. Add --values ${apparent}, or convert them to returns such as 0.01 for 1%.`,
+      `seems to hold prices or levels: its values are ${apparent === "prices" ? "large and hardly ever negative" : "each near the one before"}. ` +
+        "Add --values prices for prices, or --values levels for yields, spreads and implied volatilities.",
+    );
+  }
+  if (apparent && apparent !== unit) {
+    log.refuse(
+      `seems to hold ${apparent}: its values are too large for decimal returns. Add --values ${apparent}, or convert them to returns such as 0.01 for 1%.`,
     );
   }
   convertReturns(panel, unit, log);

@@ -27,6 +27,7 @@ export const VALUE_NAMES = {
     "close closeprice closelast price prices prc dlyprc last pxlast",
     "value",
   ),
+  levels: tiers("level yield rate spread iv impliedvolatility", "value", "close last pxlast"),
   caps: tiers("cap caps marketcap mktcap mcap me dlycap mthcap marketvalue size", "value"),
   rate: tiers("rf", `${RETURNS} rate`, "value"),
 };
@@ -48,7 +49,7 @@ export const BAR_NAMES = new Set([
   // Size, value and RF are as likely to be factors, side by side.
   ...Object.values(VALUE_NAMES)
     .flat(2)
-    .filter((name) => !["size", "value", "rf"].includes(name)),
+    .filter((name) => !["size", "value", "rf", "level", "yield", "spread", "iv"].includes(name)),
 ]);
 
 export const WEIGHT_NAMES = tiers("weight weights wgt w", "position holding allocation", "value");

@@ -81,11 +81,7 @@ export function refuseLaterReturns(source: Characteristics, panel: Panel, log: I
       );
       return { row, knownRow: known < 0 ? Infinity : known, fields };
     });
-  const spans = findLaterReturns(
-    assets.map((asset) => panel.series[asset]),
-    panel.times.length,
-    sample,
-  );
+  const spans = findLaterReturns({ ...panel, series: assets.map((asset) => panel.series[asset]) }, sample);
   const leaks = spans.flatMap((span, field) =>
     span ? `${quoted(source.fields[field])} is ${describeSpan(span)}` : [],
   );

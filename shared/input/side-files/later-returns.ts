@@ -3,7 +3,7 @@ import { scoped, vectorOf } from "../../linalg/arena.ts";
 import { presence, sum } from "../../linalg/elements.ts";
 import { Ordering } from "../../linalg/ordering.ts";
 import { dot, multiply } from "../../linalg/vector.ts";
-import type { Series } from "../../panel/panel.ts";
+import type { Panel } from "../../panel/panel.ts";
 import { valueAt } from "../../panel/panel.ts";
 
 // Finds, from its values alone, a characteristic or a signal that is a return of later rows.
@@ -16,6 +16,9 @@ export interface DatedValues {
   /** By field, then by asset. */
   fields: Float64Array[];
 }
+
+/** A panel with the series of some of its assets. */
+type Sampled = Pick<Panel, "series" | "times" | "hasChanges">;
 
 /** The first and last rows of a return, counted from a date. */
 export type Span = [from: number, to: number];
@@ -79,33 +82,35 @@ function meanCorrelation(pairs: [Ranked, Ranked][]): { mean: number; dates: numb
 }
 
 /** The ranks of the assets' returns over each span after a row; undefined where the panel ends first. */
-function returnsAfter(series: Series[], rows: number, row: number): (Ranked | undefined)[] {
+function returnsAfter({ series, times, hasChanges }: Sampled, row: number): (Ranked | undefined)[] {
   const growth = SPANS.map(() => new Float64Array(series.length));
   const [logs, counts] = [new Float64Array(253), new Int32Array(253)];
   series.forEach((one, asset) => {
     for (let ahead = 1; ahead < logs.length; ahead++) {
       const value = valueAt(one, row + ahead);
-      logs[ahead] = logs[ahead - 1] + (Number.isNaN(value) ? 0 : Math.max(-20, Math.log1p(Math.max(-1, value))));
+      logs[ahead] =
+        logs[ahead - 1] +
+        (Number.isNaN(value) ? 0 : hasChanges ? value : Math.max(-20, Math.log1p(Math.max(-1, value))));
       counts[ahead] = counts[ahead - 1] + Number(!Number.isNaN(value));
     }
     SPANS.forEach(([from, to], span) => {
       growth[span][asset] = counts[to] > counts[from - 1] ? logs[to] - logs[from - 1] : NaN;
     });
   });
-  return SPANS.map(([, to], span) => (row + to < rows ? ranked(growth[span]) : undefined));
+  return SPANS.map(([, to], span) => (row + to < times.length ? ranked(growth[span]) : undefined));
 }
 
 /** For each field, the span of later rows whose return it is, if it is one and would be used before they end. */
-export function findLaterReturns(series: Series[], rows: number, sample: DatedValues[]): (Span | undefined)[] {
+export function findLaterReturns(returns: Sampled, sample: DatedValues[]): (Span | undefined)[] {
   return scoped(() => {
-    const returns = sample.map(({ row }) => returnsAfter(series, rows, row));
+    const after = sample.map(({ row }) => returnsAfter(returns, row));
     return (sample[0]?.fields ?? []).map((_, field) =>
       scoped(() => {
         const values = sample.map(({ fields }) => ranked(fields[field]));
         let best = { strength: LEAK, span: undefined as Span | undefined };
         SPANS.forEach((span, at) => {
           const pairs = values.flatMap((own, date): [Ranked, Ranked][] => {
-            const later = returns[date][at];
+            const later = after[date][at];
             return later && sum(own.present) >= MIN_PAIRS ? [[own, later]] : [];
           });
           const { mean, dates, size } = meanCorrelation(pairs);

@@ -1,7 +1,8 @@
-import { dayOf, describeSpacing, isDaily, isMonthly, monthOf, spacingOf } from "../../panel/calendar.ts";
+import { dayOf, describeSpacing, isDaily, isMonthly, monthOf, periodOf, spacingOf } from "../../panel/calendar.ts";
 import { type InputLog, quoted } from "../../panel/input-log.ts";
-import { DAY, formatTime, type Panel, type Series, trimmed, valueAt } from "../../panel/panel.ts";
+import { DAY, formatTime, type Panel, padded, type Series, trimmed, valueAt } from "../../panel/panel.ts";
 import { countValues, keepRows } from "../../panel/rows.ts";
+import { compounded, isAsSlowAs } from "../cleaning/frequency.ts";
 import type { Returns } from "../cleaning/returns.ts";
 import { plainName } from "../formats/names.ts";
 import type { Caps, Reference } from "./lined-up.ts";
@@ -93,15 +94,19 @@ export function toCaps(file: Panel, panel: Panel, log: InputLog): Caps {
 }
 
 /** A file's returns on the rows of the panel. Those on the panel's stray rows compound as the panel's own do. */
-function alignReturns(all: Panel, { panel, strays }: Returns, log: InputLog): Float64Array[] {
-  const counts = countValues(all);
-  const file = keepRows(all, (row) => counts[row] > 0);
+function alignReturns(
+  file: Panel,
+  { panel, strays }: Pick<Returns, "panel" | "strays">,
+  log: InputLog,
+): Float64Array[] {
   const [spacing, own] = [spacingOf(panel.times), spacingOf(file.times)];
   const ratio = Math.max(spacing / own, own / spacing);
   if (ratio > (isDaily(spacing) ? 2.5 : 1.5) && ratio < Infinity) {
     log.refuse(`has ${describeSpacing(own)}, but the panel ${describeSpacing(spacing)}. Give both the same frequency.`);
   }
-  const byPeriod = isMonthly(spacing) ? monthOf : isDaily(spacing) ? dayOf : Number;
+  const isWeekly = spacing > 6 * DAY && spacing < 8 * DAY;
+  const weekOf = (time: number): number => periodOf(time, "week");
+  const byPeriod = isMonthly(spacing) ? monthOf : isWeekly ? weekOf : isDaily(spacing) ? dayOf : Number;
   const rows = new Map(Array.from(file.times, (time, row) => [byPeriod(time), row]));
   const periods = panel.times.map(byPeriod);
   const twice = (times: Float64Array) =>
@@ -134,6 +139,20 @@ function alignReturns(all: Panel, { panel, strays }: Returns, log: InputLog): Fl
   });
 }
 
+/** The same, for a panel that may have been compounded. The file may have either frequency. */
+function returnsOnRows(all: Panel, returns: Returns, log: InputLog): Float64Array[] {
+  const counts = countValues(all);
+  const file = keepRows(all, (row) => counts[row] > 0);
+  if (!returns.finer || isAsSlowAs(file.times, returns.finer.frequency)) return alignReturns(file, returns, log);
+  const { periods } = returns.finer;
+  return alignReturns(file, returns.finer, log).map((values) => {
+    const whole = padded(compounded({ first: 0, values }, periods), new Float64Array(periods.times.length));
+    // A day that the file lacks between two that it has is one on which its market was shut.
+    const [first, last] = [values.findIndex(Number.isFinite), values.findLastIndex(Number.isFinite)];
+    return whole.fill(NaN, 0, (periods.ofRow[first - 1] ?? -1) + 1).fill(NaN, periods.ofRow[last + 1] ?? Infinity);
+  });
+}
+
 /** Only the columns that pass; the others are counted. */
 export function keepColumns(file: Panel, passes: (name: string) => boolean, log: InputLog): Panel {
   for (const name of file.assets) if (!passes(name)) log.omit("unused_columns", name);
@@ -149,7 +168,7 @@ export const isRiskFree = (name: string): boolean => plainName(name) === "rf";
 export function toReference(file: Panel, returns: Returns, log: InputLog): Reference {
   if (file.assets.length === 0)
     log.refuse("has no factor: a column RF is the risk-free rate. Add the factors' returns.");
-  const factors = alignReturns(file, returns, log);
+  const factors = returnsOnRows(file, returns, log);
   returns.panel.times.forEach((time, row) => {
     if (factors.some((factor) => Number.isNaN(factor[row])))
       log.omit("uncovered_rows", formatTime(time, returns.panel.intraday));
@@ -160,7 +179,7 @@ export function toReference(file: Panel, returns: Returns, log: InputLog): Refer
 /** Changes the panel in place. */
 export function subtractRiskFree(file: Panel, returns: Returns, log: InputLog): void {
   const { panel } = returns;
-  const [rates] = alignReturns(file, returns, log);
+  const [rates] = returnsOnRows(file, returns, log);
   const gap = rates.findIndex(Number.isNaN);
   if (gap >= 0) {
     log.refuse(

@@ -180,7 +180,7 @@ export const autoencoder: Model = {
     const network = new Network(characteristics.count, job.hidden, job.factors, block.assets.length);
     return (end, { assets }) => {
       const setting = { block, job, characteristics, assets };
-      const { samples, scaling } = readWindow(setting, end, window);
+      const { samples, scaling } = readWindow(setting, end, Math.min(window, end + 1));
       const length = samples.length >= 2 && scaling.unit > 0 ? job.seeds : 0;
       const seeds = Array.from({ length }, (_, index) => train(network, samples, index + 1));
       return new AutoencoderFit(setting, scaling, network, seeds);

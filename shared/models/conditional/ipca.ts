@@ -123,7 +123,7 @@ function startIpca(block: Block, job: Job, { window, stride }: Pace): FoldFitter
   let held: number[] = [];
   let next = 0;
   return (end, { assets }) => {
-    const first = end - window + 1;
+    const first = Math.max(0, end - window + 1);
     held = held.filter((row) => row >= first);
     regressions.drop(regressions.length - held.length);
     for (next = Math.max(next, first); next <= end; next++) {

@@ -6,6 +6,7 @@ import { decimals, percents } from "../draw/format.ts";
 import { type Field, grid, heatmap, label, Track } from "../draw/grid.ts";
 import { type Content, html } from "../draw/markup.ts";
 import { figure, folded, note, panels, type Section } from "../draw/page.ts";
+import { curveFigure } from "./curve.ts";
 import { byFold, type Run, ranksChart } from "./run.ts";
 
 // However large the portfolios, the page stays small: the tables have the rest.
@@ -101,6 +102,7 @@ export function holdings(run: Run): Section {
     title: "What are they?",
     figures: [
       portfolios.length === 0 && note(why),
+      summary.isLevels && curveFigure(run),
       figure(
         `Proximate portfolios on ${summary.folds.last}`,
         "The few assets that stand for each factor: its largest long and short positions, as shares of gross exposure.",

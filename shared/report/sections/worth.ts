@@ -56,7 +56,7 @@ function componentGrid({ job, summary: { components }, estimates }: Run): Conten
   return fields.length > 0 && grid(components, [["Component", (row) => row.component], ...fields, kept]);
 }
 
-function returnPanels({ histories: { factors } }: Run): Content {
+function returnPanels({ histories: { factors }, summary: { isLevels } }: Run): Content {
   if (!factors) return undefined;
   const x = timeline(factors.times);
   const [full, proximate] = ["factor_return", "proximate_return"].map((column) => [
@@ -68,7 +68,12 @@ function returnPanels({ histories: { factors } }: Run): Content {
   ].filter(({ series }) => series.some((values) => values.some(Number.isFinite)));
   const chart = (k: number): Content => {
     const lines = sets.map(({ name, series }) => ({ name, values: cumulative(series[k]) }));
-    return lineChart({ x, unit: "sum of returns, %", times: 100, lines, small: true });
+    return lineChart({
+      x,
+      ...(isLevels ? { unit: "sum of changes" } : { unit: "sum of returns, %", times: 100 }),
+      lines,
+      small: true,
+    });
   };
   return panels(
     full.map((_, k) => [`Component ${k + 1}`, chart(k)]),
@@ -80,7 +85,10 @@ const isOneComponent = (signal: string): boolean => /^premium_\d+$/.test(signal)
 
 export function worth(run: Run): Section {
   const { job, tables, estimates } = run;
-  const { rowName } = run.summary.panel;
+  const {
+    isLevels,
+    panel: { rowName },
+  } = run.summary;
   const premium = `Beside it is the IC of the component's own premium over ${counted(job.horizons?.[0] ?? 1, rowName)}.`;
   return {
     title: "Are they worth anything?",
@@ -94,7 +102,7 @@ export function worth(run: Run): Section {
         "wide",
       ),
       estimates.length > 0 && note(signalsNote(rowName)),
-      ...signalFigures(run.histories.ic, tables.quantiles, estimates, rowName, isOneComponent),
+      ...signalFigures(run.histories.ic, isLevels ? undefined : tables.quantiles, estimates, rowName, isOneComponent),
       figure(
         "Pricing",
         "The Sharpe ratio of each set's tangency portfolio, and what the set leaves unexplained. " +
@@ -104,7 +112,7 @@ export function worth(run: Run): Section {
       ),
       seedFigure(tables.seeds),
       figure(
-        "Cumulative factor returns",
+        `Cumulative factor ${isLevels ? "changes" : "returns"}`,
         "Out of sample and before costs, summed rather than compounded, and flat while a component is not kept. " +
           "A component's sign is a convention, so a fall is as notable as a rise.",
         returnPanels(run),
