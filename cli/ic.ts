@@ -56,6 +56,7 @@ export function addIc(program: Command): void {
     "tradeLag",
     "values",
     "frequency",
+    "sheet",
     "dateColumn",
     "assetColumn",
     "valueColumn",

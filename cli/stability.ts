@@ -44,6 +44,7 @@ export function addStability(program: Command): void {
   addFlags(command, ["reference", "factors", "method", "gamma", "scale", "noise", "minCoverage", "caps", "weighting"]);
   addFlags(command, [
     "values",
+    "sheet",
     "dateColumn",
     "assetColumn",
     "valueColumn",

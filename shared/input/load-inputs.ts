@@ -7,6 +7,7 @@ import { accountOf, InputLog, quoted } from "../panel/input-log.ts";
 import type { InputOptions } from "../panel/input-options.ts";
 import { DAY, formatTime, type Panel } from "../panel/panel.ts";
 import { keepRows } from "../panel/rows.ts";
+import { withDelistings } from "./cleaning/delistings.ts";
 import { atFrequency, toReturns } from "./cleaning/returns.ts";
 import { adjustForSplits, pointOutSplits } from "./cleaning/stock-splits.ts";
 import { checkPrices, reviewReturns } from "./cleaning/units.ts";
@@ -32,7 +33,7 @@ import type { Characteristics } from "./side-files/lined-up.ts";
 import { referenceToDecimals, riskFreeOf } from "./side-files/side-units.ts";
 import { readLabels } from "./side-files/undated.ts";
 
-type ReadOptions = Pick<InputOptions, "dateColumn" | "assetColumn" | "dateFormat" | "to">;
+type ReadOptions = Pick<InputOptions, "dateColumn" | "assetColumn" | "dateFormat" | "sheet" | "to">;
 type TableOptions = Omit<InputOptions, "panel">;
 
 function parseDay(flag: string, text: string): number {
@@ -43,9 +44,12 @@ function parseDay(flag: string, text: string): number {
 
 const startOf = ({ from }: Pick<InputOptions, "from">): number => (from ? parseDay("from", from) : -Infinity);
 
-function sideRequest({ dateColumn, assetColumn, dateFormat, to }: ReadOptions, holds: Request["holds"]): Request {
+function sideRequest(
+  { dateColumn, assetColumn, dateFormat, sheet, to }: ReadOptions,
+  holds: Request["holds"],
+): Request {
   const until = to ? parseDay("to", to) + DAY : Infinity;
-  return { dateColumn, assetColumn, dateFormat, until, holds, isSide: true, percent: false };
+  return { dateColumn, assetColumn, dateFormat, sheet, until, holds, isSide: true, percent: false };
 }
 
 function panelRequest(options: ReadOptions & Pick<InputOptions, "values" | "valueColumn">): Request {
@@ -81,7 +85,12 @@ async function readCharacteristics(
 async function complete(raw: RawPanels, options: TableOptions, panelLog: InputLog): Promise<Inputs> {
   const hasPrices = options.values === "prices";
   const { panel: given, values } = hasPrices ? adjustForSplits(raw, panelLog) : { ...options, panel: raw.value };
-  const cleaned = toReturns(given, { ...options, values }, startOf(options), panelLog);
+  const cleaned = toReturns(
+    withDelistings(given, raw.delisting, values, panelLog),
+    { ...options, values },
+    startOf(options),
+    panelLog,
+  );
   checkRows(cleaned.panel, options, panelLog);
   if (values !== "levels") reviewReturns(cleaned.panel, panelLog);
   if (hasPrices) pointOutSplits(cleaned.panel, panelLog);

@@ -35,14 +35,19 @@ const RANGE = "two dates such as 2020-01-01..2020-06-30; either may be left out"
 const options = z.strictObject({
   panel: location.describe("The panel: a file, a folder, or an S3 object or prefix"),
   out: location.default("factorfold-out").describe("Where results go: a folder or s3://bucket/prefix"),
-  values: choice("returns", "percent", "log", "prices", "levels").default("returns").describe("What the panel holds"),
+  values: choice("returns", "percent", "log", "gross", "prices", "levels")
+    .default("returns")
+    .describe("What the panel holds"),
   frequency: choice("week", "month")
     .optional()
     .describe("Compound the panel and its side files to rows of this length"),
+  sheet: text("a sheet's name").optional().describe("The sheet of a workbook (default: the only one with data)"),
   dateColumn: column.optional().describe("The column of dates"),
   assetColumn: column.optional().describe("The column of asset ids in a long file"),
   valueColumn: column.optional().describe("The column of values in a long file"),
-  dateFormat: text("a pattern such as DD/MM/YYYY").optional().describe("How dates are spelled, such as DD/MM/YYYY"),
+  dateFormat: text("a pattern such as DD/MM/YYYY")
+    .optional()
+    .describe("How dates are spelled, such as DD/MM/YYYY; or excel, stata or unix for numbers of days"),
   minRowCoverage: between(0, 1).default(0.5).describe("Drop rows thinner than this share of the fullest recent row"),
   from: date.optional().describe("The first date to use"),
   to: date.optional().describe("The last date to use"),

@@ -1,8 +1,9 @@
 /** The options of a job that say what to read and how. */
 export interface InputOptions {
   panel: string;
-  values: "returns" | "percent" | "log" | "prices" | "levels";
+  values: "returns" | "percent" | "log" | "gross" | "prices" | "levels";
   frequency?: "week" | "month";
+  sheet?: string;
   dateColumn?: string;
   assetColumn?: string;
   valueColumn?: string;

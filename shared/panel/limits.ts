@@ -12,6 +12,9 @@ export const LIMITS = {
   bytes: 16 * GIB,
   /** What is held whole: an Arrow file, or what a gzip or zip file unpacks to. */
   "unpacked bytes": 2 * GIB,
+  "unpacked bytes of a workbook": GIB / 4,
+  /** From the first cell of each sheet to its last. */
+  "cells of a workbook": 20_000_000,
   "bytes in one Parquet page": GIB / 4,
 };
 

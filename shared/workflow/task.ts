@@ -43,7 +43,7 @@ export type TaskArrays = StoredArrays<{ assets: string[] }, Float64Array>;
 
 /** Options that reach a task only through its chunks or its recorders, or not at all. Any other is in its name. */
 const NOT_IN_NAME = new Set([
-  ..."panel frequency dateColumn assetColumn valueColumn dateFormat minRowCoverage from to riskFree riskFreeUnit caps".split(
+  ..."panel sheet frequency dateColumn assetColumn valueColumn dateFormat minRowCoverage from to riskFree riskFreeUnit caps".split(
     " ",
   ),
   ..."breakpointAssets reference groups characteristics characteristicsLag signals signalsLag".split(" "),

@@ -45,6 +45,6 @@ test.each(Object.keys(installs))("installed from %s, it runs and synthesizes", {
   );
   const asset = readdirSync(join(project, "cdk.out")).find((name) => name.startsWith("asset."));
   expect(
-    await sh(`node -e 'import("./cdk.out/${asset}/reduce.ts").then(({ handler }) => console.log(typeof handler))'`),
+    await sh(`node -e 'import("./cdk.out/${asset}/reduce.js").then(({ handler }) => console.log(typeof handler))'`),
   ).toBe("function\n");
 });

@@ -77,9 +77,9 @@ describe("spellings of one panel", () => {
 
   test("a file of many slices, with quoted line breaks across them", async () => {
     const note = `"${"x\n".repeat(400)}"`;
-    const rows = Array.from({ length: 8000 }, (_, row) => `${day(row)},É,${(row + 1) / 1e6},${note}`);
+    const rows = Array.from({ length: 8000 }, (_, row) => `${day(row)},É,${((-1) ** row * (row + 1)) / 1e6},${note}`);
     const found = await read(file(["date,asset,ret,note", ...rows].join("\r\n")));
-    expect(found.É).toEqual(rows.map((_, row) => (row + 1) / 1e6));
+    expect(found.É).toEqual(rows.map((_, row) => ((-1) ** row * (row + 1)) / 1e6));
   });
 });
 
@@ -134,7 +134,7 @@ describe("dates", () => {
     [["21/03/15"], "--date-format"],
     [["12/31/68", "1/31/69"], "four digits"],
     [["2021-03-01", "2021-03-0x"], "2021-03-0x"],
-    [["44256", "44257"], "44256"],
+    [["22340", "22341"], "--date-format excel"],
     [["2021-03-05 09:00-05:00", "2021-03-05 15:00+09:00"], "UTC"],
   ])("%j is refused", (texts, mention) => expectRefusal(dates(texts), mention));
 });
@@ -153,7 +153,7 @@ describe("what could be misread is refused", () => {
     ],
     ["no header", "2021-03-15,0.1,0.2\n2021-03-16,0.1,0.2\n2021-03-17,0.1,0.2\n", "header"],
     ["dates across", "asset,2021-03-15,2021-03-16\nAA,0.1,0.2\n", "down a column"],
-    ["two ids", "date,permno,ticker,ret\n2021-03-15,1,AA,0.1\n", "--asset-column"],
+    ["two ids", "date,cusip,ticker,ret\n2021-03-15,1,AA,0.1\n", "--asset-column"],
     ["two values", "date,ticker,x,y\n2021-03-15,AA,0.1,0.2\n", "--value-column"],
     ["two dates", "start,end,A\n2021-03-15,2021-03-16,0.1\n", "--date-column"],
     ["one asset twice", "date,A,A\n2021-03-15,0.1,0.2\n", "two values"],

@@ -199,7 +199,7 @@ test("of a large Parquet file only the used columns are fetched and hashed, from
     { name: "date", data: rows.map(day) },
     { name: "filing", data: rows.map((at) => String(at).padEnd(2 ** 20)) },
     { name: "ticker", data: rows.map(() => "A") },
-    { name: "ret", data: rows.map((at) => (at + 1) / 1000) },
+    { name: "ret", data: rows.map((at) => ((-1) ** at * (at + 1)) / 1000) },
   ];
   const path = file(Buffer.from(parquetWriteBuffer({ columnData, codec: "UNCOMPRESSED", statistics: false })));
   const reads = vi.spyOn(FolderStore.prototype, "read");

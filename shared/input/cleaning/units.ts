@@ -13,6 +13,7 @@ export function describeCell({ assets, series, times, intraday }: Panel, asset: 
 }
 
 export function checkPrices(panel: Panel, log: InputLog): void {
+  refuseGrossReturns(panel, log);
   panel.series.forEach(({ values }, asset) => {
     for (let at = 0; at < values.length; at++) {
       if (!(values[at] <= 0)) continue;
@@ -41,18 +42,34 @@ export function apparentUnit({ series, times }: Panel): "prices" | "percent" | u
   return ruins > 2 + moves / 50 || (large > moves / 2 && !isMonthly(spacingOf(times))) ? "percent" : undefined;
 }
 
-/** Whether most series move from row to row by far less than they vary, as no returns do. */
-function isPersistent({ series }: Panel): boolean {
+/** Of a sample of series: each one's mean, and the mean squares of its moves from row to row and about that mean. */
+function sampleMoves({ series }: Panel): { mean: number; steps: number; spread: number }[] {
   const stride = Math.ceil(series.length / 20);
   const sample = series
     .filter((_, at) => at % stride === 0)
     .map(({ values }) => values.slice(0, 500).filter(Number.isFinite));
-  const persistent = sample.filter((values) => {
-    const mean = meanOf(values);
+  return sample.map((values) => {
+    const mean = values.length >= 30 ? meanOf(values) : NaN;
     const steps = meanOf(values.subarray(1).map((value, at) => (value - values[at]) ** 2));
-    return values.length >= 30 && steps > 0 && steps < 0.2 * meanOf(values.map((value) => (value - mean) ** 2));
+    return { mean, steps, spread: meanOf(values.map((value) => (value - mean) ** 2)) };
   });
-  return persistent.length > sample.length / 2;
+}
+
+/** Whether most series move from row to row by far less than they vary, as no returns do. */
+function isPersistent(panel: Panel): boolean {
+  const moves = sampleMoves(panel);
+  return moves.filter(({ steps, spread }) => steps > 0 && steps < 0.2 * spread).length > moves.length / 2;
+}
+
+/** Values that scatter around 1 are neither returns nor prices, which wander. */
+function refuseGrossReturns(panel: Panel, log: InputLog): void {
+  const moves = sampleMoves(panel);
+  const isGross = ({ mean, steps, spread }: (typeof moves)[number]): boolean =>
+    Math.abs(mean - 1) < Math.min(0.2, Math.sqrt(spread)) && spread < 0.1 && steps > spread;
+  if (moves.filter(isGross).length > moves.length / 2)
+    log.refuse(
+      "seems to hold gross returns: its values scatter around 1. Add --values gross, which takes 1 from each.",
+    );
 }
 
 /**
@@ -92,13 +109,15 @@ export function convertReturns(panel: Panel, unit: ReturnUnit, log: InputLog): v
       ),
     );
   }
-  if (unit === "returns") return;
+  if (unit === "returns" || unit === "gross") return;
   for (const { values } of panel.series) values.set(values.map(unit === "log" ? Math.expm1 : (value) => value / 100));
 }
 
 /** Refuses a panel whose values are not in the unit that the job gives, and makes them simple decimal returns. */
 export function toDecimals(panel: Panel, unit: ReturnUnit, log: InputLog): void {
   blankCodes(panel, unit, log);
+  if (unit === "gross") for (const { values } of panel.series) values.set(values.map((value) => value - 1));
+  refuseGrossReturns(panel, log);
   const apparent = apparentUnit(panel);
   if (apparent === "prices" || isPersistent(panel)) {
     log.refuse(

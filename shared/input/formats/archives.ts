@@ -1,6 +1,9 @@
 import { crc32, createGunzip, gunzipSync } from "node:zlib";
 import { InputError } from "../../errors.ts";
-import { checkUnpacked } from "../../panel/limits.ts";
+import { checkLimit, checkUnpacked } from "../../panel/limits.ts";
+
+/** The member that makes a zip archive an xlsx workbook. */
+export const WORKBOOK = "xl/workbook.xml";
 
 /** Unpacks twice: first only to count, so that a bomb is refused without being held. */
 export async function gunzip(bytes: Uint8Array, location: string): Promise<Uint8Array> {
@@ -26,8 +29,11 @@ export async function unzip(bytes: Uint8Array, location: string): Promise<Map<st
       return false;
     },
   });
-  if (sizes.has("[Content_Types].xml") || sizes.has("mimetype")) {
-    throw new InputError(`${location} is a workbook. Save its sheet as CSV UTF-8.`);
+  if (sizes.has(WORKBOOK)) checkLimit(location, "unpacked bytes of a workbook", total);
+  else if (sizes.has("[Content_Types].xml") || sizes.has("mimetype")) {
+    throw new InputError(
+      `${location} is a workbook or a document, but not in the xlsx format. Save it as that, or as CSV UTF-8.`,
+    );
   }
 
   // Streaming into arrays of the declared sizes stops at once if a file is larger than it claims.

@@ -5,6 +5,7 @@ import { type Cell, type Target, type TypedColumn, typedBatch } from "./typed-ba
 function kindOf(type: DataType): Column["kind"] {
   if (DataType.isDate(type) || DataType.isTimestamp(type)) return "time";
   if (DataType.isUtf8(type) || DataType.isLargeUtf8(type) || DataType.isUtf8View(type)) return "text";
+  if (DataType.isFixedSizeBinary(type)) return "text";
   if (DataType.isDecimal(type)) return [32, 64, 128, 256].includes(type.bitWidth) ? "number" : "other";
   if (DataType.isFloat(type) || DataType.isNull(type)) return "number";
   return DataType.isInt(type) ? "integer" : "other";
@@ -13,7 +14,9 @@ function kindOf(type: DataType): Column["kind"] {
 export function columnsOf({ fields }: Schema): TypedColumn[] {
   return fields.map((field) => {
     const type = DataType.isDictionary(field.type) ? field.type.dictionary : field.type;
-    return { name: field.name.trim(), kind: kindOf(type), zone: type.timezone ?? undefined };
+    const isPeriod = field.metadata.get("ARROW:extension:name") === "pandas.period";
+    const period = isPeriod ? `${JSON.parse(field.metadata.get("ARROW:extension:metadata") ?? "{}").freq}` : undefined;
+    return { name: field.name.trim(), kind: period ? "time" : kindOf(type), zone: type.timezone ?? undefined, period };
   });
 }
 

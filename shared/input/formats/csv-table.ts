@@ -20,7 +20,7 @@ interface Context {
 
 /** Takes the rows under a header and gathers those of the first table into batches. The rest is counted or refused. */
 export class CsvTable {
-  private readonly date?: Key;
+  private readonly dates: Key[];
   /** The cells that a row must have. */
   private readonly width: number;
   private readonly codes: Int32Array[];
@@ -41,7 +41,7 @@ export class CsvTable {
     this.context = context;
     const { keys, values, numbers } = selection;
     const certain = [...keys.map(({ column }) => column), ...values.filter((column) => !numbers.doubtful.has(column))];
-    this.date = keys.find(({ isDate }) => isDate);
+    this.dates = keys.filter(({ isDate }) => isDate);
     this.width = certain.reduce((a, b) => Math.max(a, b), 0) + 1;
     this.capacity = Math.ceil(Math.min(BATCH_CELLS, context.size) / (keys.length + values.length));
     this.codes = keys.map(() => new Int32Array(this.capacity));
@@ -50,7 +50,7 @@ export class CsvTable {
 
   take(cells: string[], line: number): void {
     if (cells[0] === "" && filled(cells) === 0) this.gap ??= "";
-    else if (this.date && !this.isDated(cells, this.date)) this.passOver(cells, line);
+    else if (this.dates.length > 0 && !this.isAnyDated(cells)) this.passOver(cells, line);
     else if (!this.hasEnded) this.add(cells, line);
   }
 
@@ -65,6 +65,11 @@ export class CsvTable {
     return this.selection.values.some((column) => marksOf(cells[column] ?? "").length > 0);
   }
 
+  private isAnyDated(cells: string[]): boolean {
+    for (const key of this.dates) if (this.isDated(cells, key)) return true;
+    return false;
+  }
+
   /** Text with digits beside numbers is taken for a date, so that a mistyped one is refused. */
   private isDated(cells: string[], { column, dictionary }: Key): boolean {
     const cell = cells[column] ?? "";
@@ -76,7 +81,8 @@ export class CsvTable {
     const { keys, values, numbers } = this.selection;
     const { columns, separator } = this.context.header;
     if (this.doubt) this.context.refuse(this.doubt);
-    const isShort = cells.length < this.width && filled(cells) > 1;
+    // Where each asset has its own dates, a line ends with the last asset that still has any.
+    const isShort = cells.length < this.width && filled(cells) > 1 && this.dates.length < 2;
     if (isShort || (cells.length > columns.length && widthOf(cells) > columns.length)) {
       this.context.refuse(
         `has ${cells.length} cells on line ${line}, but ${columns.length} in its header. ` +
@@ -93,12 +99,13 @@ export class CsvTable {
 
   private passOver(cells: string[], line: number): void {
     const { header, log } = this.context;
-    const isRepeat = header.rows[0].every((name, column) => name === (cells[column] ?? ""));
+    const [names = []] = header.rows;
+    const isRepeat = names.length > 0 && names.every((name, column) => name === (cells[column] ?? ""));
     // Files that were joined end to end repeat their header, with no title before it.
     if (isRepeat && !this.gap && !this.hasEnded) return;
     const hasNumbers = !isRepeat && this.hasNumbers(cells);
     const hasNames =
-      header.rows[0].some((name, column) => name !== "" && name === cells[column]) ||
+      names.some((name, column) => name !== "" && name === cells[column]) ||
       this.selection.values.some((column) => !isMissing(cells[column] ?? ""));
     const isFull = widthOf(cells) >= this.width && filled(cells) >= this.width - 1;
     const isHeader = this.hasStarted && (isRepeat || (isFull && hasNames && !hasNumbers));

@@ -55,7 +55,7 @@ export async function openCsv(file: InputFile, hints: CsvHints): Promise<Frame> 
   const slices = slicesOf(file);
   const head: string = (await slices.next()).value;
   if (head.includes("\0")) refuse("is not Parquet, Arrow or UTF-8 text. Save it as one of them, such as CSV UTF-8.");
-  const header = findHeader(head, hints) ?? refuse("is empty.");
+  const header = findHeader(head, hints, file.isPart, refuse) ?? refuse("is empty.");
   const { separator, columns } = header;
   checkLimit(file.location, "assets", columns.length);
 
@@ -65,7 +65,7 @@ export async function openCsv(file: InputFile, hints: CsvHints): Promise<Frame> 
     const table = new CsvTable(selection, { header, dates: hints.dates, log, size: file.size, emit, refuse });
     let [skip, line, ended] = [header.titles.length + header.rows.length, 0, false];
     // Assets keep their spaces, so that two ids that become one can be told. Only trimming finds a quote after a space.
-    const assets = selection.keys.length === 2 && !/ "/.test(head) ? selection.keys[1].column : undefined;
+    const assets = / "/.test(head) ? undefined : selection.keys.find(({ isAsset }) => isAsset)?.column;
     const parse = rowParser(
       separator,
       (cells) => {

@@ -1,7 +1,9 @@
 import { InputError } from "../../errors.ts";
 import { type InputLog, quoted } from "../../panel/input-log.ts";
 import { DAY } from "../../panel/panel.ts";
+import { isDayNumber, type Program, timeOfEpoch, timesOfDayNumbers } from "./date-numbers.ts";
 import type { Label } from "./frame.ts";
+import { DAY_ZERO } from "./vendors.ts";
 import { parseOffset } from "./zones.ts";
 
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
@@ -18,7 +20,7 @@ function compile(format: string): RegExp {
     if (token[0] === "Y") return token.length > 2 ? String.raw`(?<year>[12]\d{3})` : String.raw`(?<year>\d\d)`;
     if (token[0] === "M") return `(?<month>${token.length > 2 ? `(?:${MONTHS.join("|")})[a-z]*` : digits})`;
     if (token[0] === "D") return `(?<day>${digits})`;
-    return token === "Q" ? "[- ]?Q(?<quarter>[1-4])" : "[-/.,_ ]+";
+    return token === "Q" ? "[- ]?Q(?<quarter>[1-4])[- ]?" : "[-/.,_ ]+";
   });
   return new RegExp(`^${pattern}${format.includes("D") ? CLOCK : ""}$`, "i");
 }
@@ -26,7 +28,17 @@ function compile(format: string): RegExp {
 /** Spellings with one meaning. */
 const PLAIN = [
   ...["YYYY-MM-DD", "YYYYMMDD", "YYYY-MM", "YYYYMM", "MM-YYYY", "YYYYQ", "YYYY"],
-  ...["DD-MMM-YYYY", "DDMMMYYYY", "DD-MMM-YY", "MMM-DD-YYYY", "MMM-DD-YY", "YYYY-MMM-DD", "MMM-YYYY"],
+  ...[
+    "DD-MMM-YYYY",
+    "DDMMMYYYY",
+    "DD-MMM-YY",
+    "MMM-DD-YYYY",
+    "MMM-DD-YY",
+    "YYYY-MMM-DD",
+    "MMM-YYYY",
+    "YYYY-MMM",
+    "QYYYY",
+  ],
 ].map(compile);
 
 /** Spellings that look alike. One is used only if the column rules out the others. */
@@ -61,13 +73,21 @@ function match(text: string, pattern: RegExp): Moment | undefined {
 /** Reads dates in `--date-format`, and those that need no format. */
 export class DateReader {
   private readonly patterns = PLAIN;
+  /** The program whose day numbers the dates are, if the format names one. */
+  private readonly program?: Program;
 
   constructor(format?: string) {
     if (format === undefined) return;
+    if (format.toLowerCase() in DAY_ZERO) {
+      this.program = format.toLowerCase() as Program;
+      return;
+    }
     const date = format.toUpperCase().replace(/[T ]+H.*/, "");
     const tokens = (date.match(/([A-Z])\1*/g) ?? []).sort().join(" ");
     if (!/^(DD? )?M{1,4} (YY|YYYY)$/.test(tokens)) {
-      throw new InputError(`--date-format ${quoted(format)} is not a format. Write it like DD/MM/YYYY or MMM-YY.`);
+      throw new InputError(
+        `--date-format ${quoted(format)} is not a format. Write it like DD/MM/YYYY or MMM-YY, or give excel, stata or unix for numbers of days.`,
+      );
     }
     this.patterns = [compile(date), ...PLAIN];
   }
@@ -79,10 +99,27 @@ export class DateReader {
     return this.plain(text) !== undefined || RIVALS.some(([{ pattern }]) => pattern.test(text));
   }
 
+  /** The same in a column that is named for dates, where a number of days will do. */
+  couldBeDate(text: string): boolean {
+    return isDayNumber(text, this.program) || this.looksLikeDate(text);
+  }
+
   /** The wall-clock time of each distinct label of a column; NaN for an empty one. */
   times(labels: Label[], log: InputLog): Float64Array {
     const texts = labels.map((label) => (typeof label === "string" ? label.trim() : ""));
     const moments = labels.map((label, i) => (typeof label === "number" ? { time: label } : this.plain(texts[i])));
+    const numbered = [...texts.keys()].filter(
+      (i) => (this.program || !moments[i]) && isDayNumber(texts[i], this.program),
+    );
+    const counted =
+      numbered.length > 0
+        ? timesOfDayNumbers(
+            numbered.map((i) => Number(texts[i])),
+            this.program,
+            log,
+          )
+        : [];
+    for (const [at, time] of counted.entries()) moments[numbered[at]] = { time };
     for (const rivals of RIVALS) {
       const open = [...texts.keys()].filter((i) => !moments[i] && rivals[0].pattern.test(texts[i]));
       if (open.length === 0) continue;
@@ -113,8 +150,10 @@ export class DateReader {
   }
 
   private plain(text: string): Moment | undefined {
-    if (/^1[0-8]\d{8}(\d{3})?$/.test(text)) return { time: Number(text.padEnd(13, "0")) }; // Unix time
-    const whole = text.endsWith(".0") ? text.slice(0, -2) : text; // pandas, for integers with a gap
+    const epoch = timeOfEpoch(text);
+    if (epoch !== undefined) return { time: epoch };
+    // pandas writes integers with a gap as floats, and a week by both of its ends. Stata writes a month as 2021m3.
+    const whole = text.replace(/\.0$|^\d{4}-\d\d-\d\d\/(?=\d{4}-)/, "").replace(/^(\d{4})m(?=\d\d?$)/i, "$1-");
     for (const pattern of this.patterns) {
       const moment = match(whole, pattern);
       if (moment) return moment;

@@ -17,7 +17,7 @@ const RANGES_AT_ONCE = 3;
 
 type Visit = (frame: Frame, file: InputFile) => Promise<void>;
 
-const EXTENSIONS = /(\.(csv|tsv|txt|parquet|parq|pq|arrows?|feather|ipc|gz|zip))+$/i;
+const EXTENSIONS = /(\.(csv|tsv|txt|parquet|parq|pq|arrows?|feather|ipc|xlsx|xlsm|gz|zip))+$/i;
 
 /** A file's name without its folders and extensions: `BRK.B` for `prices/BRK.B.csv.gz`. */
 export const stemOf = (path: string): string => path.replace(/.*\//, "").replace(EXTENSIONS, "");
@@ -28,12 +28,14 @@ function dataFiles<T extends { key: string; size: number }>(objects: T[], log: I
     log.refuse("is a Delta table, whose folder also holds deleted rows. Export it as Parquet.");
   }
   const data = objects.filter(({ key, size }) => {
-    const isHidden = /(^|\/)([._]|(readme|licen[cs]e)\b)/i.test(key);
+    const isHidden = /(^|\/)([._]|~\$|(readme|licen[cs]e)\b)/i.test(key);
     const isData = size > 0 && !isHidden && (EXTENSIONS.test(key) || !/\.[^/]*$/.test(key));
     if (!isData && size > 0) log.omit("other_files", key);
     return isData;
   });
-  return data.length > 0 ? data : log.refuse("does not exist, or holds no CSV, Parquet or Arrow data. Check the path.");
+  return data.length > 0
+    ? data
+    : log.refuse("does not exist, or holds no CSV, Parquet, Arrow or xlsx data. Check the path.");
 }
 
 const isParquet = (head: Uint8Array): boolean => String.fromCharCode(...head.subarray(0, 4)) === "PAR1";
@@ -85,11 +87,19 @@ async function visitFile(
     visitFile(inMemory(place, bytes), bytes, hints, log, visit, archive);
   try {
     if (archive) {
-      if (packing) throw new InputError(`${location} is a ${archive} file inside a ${packing} file. Unpack it first.`);
+      if (packing && !/\.xls[xm]$/i.test(file.path))
+        throw new InputError(`${location} is a ${archive} file inside a ${packing} file. Unpack it first.`);
       checkLimit(location, "unpacked bytes", size);
-      const [{ gunzip, unzip }, bytes] = await Promise.all([import("./archives.ts"), file.read(0, size)]);
-      if (archive === "gzip") return await open(file, await gunzip(bytes, location));
-      const members = [...(await unzip(bytes, location))].map(([key, bytes]) => ({ key, bytes, size: bytes.length }));
+      const [{ gunzip, unzip, WORKBOOK }, bytes] = await Promise.all([import("./archives.ts"), file.read(0, size)]);
+      if (archive === "gzip" && !packing) return await open(file, await gunzip(bytes, location));
+      const unzipped = await unzip(bytes, location);
+      if (unzipped.has(WORKBOOK)) {
+        const text = await (await import("./workbook.ts")).sheetAsCsv(bytes, unzipped, location, hints);
+        const frame = await (await import("./csv.ts")).openCsv(inMemory(file, text), hints);
+        return await visit({ ...frame, format: "workbook" }, file);
+      }
+      if (packing) throw new InputError(`${location} is a zip file inside a ${packing} file. Unpack it first.`);
+      const members = [...unzipped].map(([key, bytes]) => ({ key, bytes, size: bytes.length }));
       for (const { key, bytes } of dataFiles(members, log)) {
         await open({ location: `${location} (${key})`, path: key, isPart: true }, bytes);
       }

@@ -47,7 +47,9 @@ export class Dictionary {
 export interface Key {
   column: number;
   dictionary: Dictionary;
+  /** Whether it holds dates or, if they are split over columns, their first part. */
   isDate?: boolean;
+  isAsset?: boolean;
 }
 
 /** The columns to decode. */

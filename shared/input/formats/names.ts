@@ -5,12 +5,14 @@ export const plainName = (name: string): string => name.toLowerCase().replace(/[
 const tiers = (...lists: string[]): string[][] => lists.map((list) => list.split(" "));
 
 export const DATE_NAMES = tiers(
-  "date datetime timestamp tradedate tradingdate pricedate datadate caldt dlycaldt mthcaldt asof asofdate dates datum",
+  "date datetime timestamp tradedate tradingdate pricedate datadate caldt dlycaldt mthcaldt asof asofdate dates datum sasdate opentime",
   "time ts dt ds day month quarter year period yyyymm yyyymmdd eom",
 ).flat();
 
 export const ASSET_NAMES = tiers(
-  "asset assetid symbol ticker permno gvkey secid securityid security stockid instrument isin cusip sedol figi",
+  // CRSP's tickers change and are used again.
+  "permno",
+  "asset assetid symbol ticker gvkey secid securityid security stockid instrument isin cusip sedol figi",
 );
 
 /** These are tickers too, or say less. They count only if they hold text, or stand beside a usual value column. */
@@ -20,11 +22,12 @@ const RETURNS = "ret return returns dlyret mthret totalreturn dailyreturn monthl
 
 export const VALUE_NAMES = {
   returns: tiers(RETURNS, "retx", "value"),
+  gross: tiers("grossreturn grossret", RETURNS, "value"),
   percent: tiers(`${RETURNS} retpct returnpct pctreturn`, "retx", "value"),
   log: tiers("logret logreturn logreturns", RETURNS, "value"),
   prices: tiers(
-    "adjclose adjustedclose closeadj adjusted adjprice adjustedprice adjprc",
-    "close closeprice closelast price prices prc dlyprc last pxlast",
+    "adjclose adjustedclose closeadj adjusted adjprice adjustedprice adjprc totreturnindexgrossdvds totalreturnindex",
+    "close closeprice closelast price prices prc dlyprc mthprc last lastprice pxlast",
     "value",
   ),
   levels: tiers("level yield rate spread iv impliedvolatility", "value", "close last pxlast"),
@@ -46,11 +49,15 @@ export const SPLIT_NAMES = {
 /** Columns that describe one asset's bar, so that a file made of them is not a wide panel of assets called Open and High. */
 export const BAR_NAMES = new Set([
   ..."open high low volume vol vwap dividends stocksplits capitalgains adjopen adjhigh adjlow adjvolume".split(" "),
+  ..."pxopen pxhigh pxlow pxvolume pxbid pxask".split(" "),
   // Size, value and RF are as likely to be factors, side by side.
   ...Object.values(VALUE_NAMES)
     .flat(2)
     .filter((name) => !["size", "value", "rf", "level", "yield", "spread", "iv"].includes(name)),
 ]);
+
+/** Fields that may stand beside a ticker, in one name or on the line under it. */
+export const FIELD_NAMES = new Set([...BAR_NAMES, ...Object.values(SPLIT_NAMES).flat(2), "yield", "bid", "ask"]);
 
 export const WEIGHT_NAMES = tiers("weight weights wgt w", "position holding allocation", "value");
 

@@ -1,10 +1,13 @@
 import { InputError } from "../../errors.ts";
 import { type InputLog, quoted } from "../../panel/input-log.ts";
+import { ERROR_CELL } from "./vendors.ts";
 
 export type Mark = "." | ",";
 
 const MISSING = /^(|NA|N\/A|#N\/A|#N\/A N\/A|<NA>|NaN|null|[.\-–—])$/i;
 const LONGEST_NUMBER = 400;
+/** Digits and marks, with at most a short unit. A column of these is an asset's, and not one of notes. */
+const NEARLY_A_NUMBER = /^\p{L}{0,3}\W*\d[\d\W]*[.,]\d+\W*\p{L}{0,3}$|^\W*\d[\d\W]*\uFFFD/u;
 const INFINITE = /^[+-]?inf(inity)?$/i;
 
 /** By decimal mark. Thousands may be grouped by the other mark, a space or an apostrophe. */
@@ -21,7 +24,7 @@ function bare(cell: string): string {
     .replace("−", "-");
 }
 
-export const isMissing = (cell: string): boolean => MISSING.test(cell) || /^[A-Z]$/.test(cell);
+export const isMissing = (cell: string): boolean => MISSING.test(cell) || /^[A-Z]$/.test(cell) || ERROR_CELL.test(cell);
 
 /** The decimal marks under which a cell is a number: none for text, both for `12` or `1,234`. */
 export function marksOf(cell: string): Mark[] {
@@ -72,14 +75,16 @@ export class NumberReader {
     if (marks.length === 1) this.mark ??= marks[0];
     const mark = this.mark ?? (/[.,]/.test(cell) ? undefined : ".");
     if (!mark || !marks.includes(mark)) {
-      if (marks.length === 0 && this.doubtful.get(column)) return NaN;
+      const isNote = marks.length === 0 && !NEARLY_A_NUMBER.test(cell);
+      if (isNote && this.doubtful.get(column)) return NaN;
       const where = `in column ${quoted(this.columns[column].name)}${line ? ` on line ${line}` : ""}`;
-      const problem =
-        marks.length === 0
+      const problem = cell.includes("\uFFFD")
+        ? "which is not UTF-8 text. Save the file as CSV UTF-8"
+        : marks.length === 0
           ? "which is not a number. Correct it, or leave the cell empty"
           : "and its other numbers do not settle which mark is the decimal one. Save them like 1234.5";
       const refusal = new InputError(`${this.location} has ${quoted(cell)} ${where}, ${problem}.`);
-      if (marks.length > 0 || !this.doubtful.has(column)) throw refusal;
+      if (!isNote || !this.doubtful.has(column)) throw refusal;
       this.doubtful.set(column, refusal);
       return NaN;
     }

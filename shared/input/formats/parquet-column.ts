@@ -108,7 +108,7 @@ export function decodeColumn(
     for (let i = 0; i < cells.length; i++) numbers[i] = target.convert(cells[i] as Cell);
     return numbers;
   };
-  const width = element.type && WIDTHS[element.type];
+  const width = element.type === "FIXED_LEN_BYTE_ARRAY" ? element.type_length : element.type && WIDTHS[element.type];
   const isDoubles = element.type === "DOUBLE" && target.output instanceof Float64Array;
   let dictionary = tableOf(new Float64Array(0), target);
 

@@ -1,4 +1,11 @@
-import { type ColumnMetaData, type FileMetaData, parquetMetadata, parquetSchema, type SchemaTree } from "hyparquet";
+import {
+  type ColumnMetaData,
+  type FileMetaData,
+  parquetMetadata,
+  parquetSchema,
+  type SchemaElement,
+  type SchemaTree,
+} from "hyparquet";
 import { uncleared } from "../../bytes.ts";
 import { scoped } from "../../linalg/arena.ts";
 import { checkCells } from "../../panel/limits.ts";
@@ -20,7 +27,9 @@ function kindOf({ element, children }: SchemaTree): Column["kind"] {
   if (type === "INT96" || /^(DATE|TIMESTAMP)/.test(meaning)) return "time";
   if (type === "DOUBLE" || type === "FLOAT" || /^(DECIMAL|FLOAT16|NULL)$/.test(meaning)) return "number";
   if (type === "INT32" || type === "INT64") return meaning.startsWith("TIME") ? "other" : "integer";
-  return meaning === "UUID" || (type === "BYTE_ARRAY" && /^(|STRING|UTF8|ENUM)$/.test(meaning)) ? "text" : "other";
+  return meaning === "UUID" || (/BYTE_ARRAY$/.test(`${type}`) && /^(|STRING|UTF8|ENUM)$/.test(meaning))
+    ? "text"
+    : "other";
 }
 
 async function readFooter(file: InputFile): Promise<FileMetaData> {
@@ -33,14 +42,16 @@ async function readFooter(file: InputFile): Promise<FileMetaData> {
   return parquetMetadata(length > tail.length ? await tailOf(length) : tail, { parsers: PARSERS, geoparquet: false });
 }
 
-/** Parquet keeps only that a timestamp is in UTC. pandas, polars and pyarrow keep its zone in an Arrow schema. */
-async function findZone(metadata: FileMetaData, { element }: SchemaTree): Promise<string | undefined> {
-  const isUtc =
-    element.type === "INT96" || (element.logical_type?.type === "TIMESTAMP" && element.logical_type.isAdjustedToUTC);
-  const schema = isUtc && metadata.key_value_metadata?.find(({ key }) => key === "ARROW:schema")?.value;
-  if (!schema) return undefined;
-  const { columnsOfSchema } = await import("./arrow-ipc.ts");
-  return columnsOfSchema(Buffer.from(schema, "base64")).find(({ name }) => name === element.name)?.zone;
+/**
+ * Parquet keeps only that a timestamp is in UTC, and has no periods. pandas, polars and pyarrow keep the rest in an
+ * Arrow schema, which is read only for a file that may need it.
+ */
+async function arrowColumns({ schema, key_value_metadata: labels }: FileMetaData): Promise<TypedColumn[]> {
+  const labelled = (name: string): string => labels?.find(({ key }) => key === name)?.value ?? "";
+  const isUtc = ({ type, logical_type: meaning }: SchemaElement): boolean =>
+    type === "INT96" || (meaning?.type === "TIMESTAMP" && meaning.isAdjustedToUTC);
+  if (!labelled("ARROW:schema") || !(schema.some(isUtc) || labelled("pandas").includes("period["))) return [];
+  return (await import("./arrow-ipc.ts")).columnsOfSchema(Buffer.from(labelled("ARROW:schema"), "base64"));
 }
 
 interface Chunk {
@@ -67,14 +78,18 @@ async function* fetchChunks(file: InputFile, chunks: Chunk[]): AsyncGenerator<[C
 export async function openParquet(file: InputFile): Promise<Frame> {
   const metadata = await readFooter(file);
   const fields = parquetSchema(metadata).children;
-  const columns = fields.map((field): TypedColumn => ({ name: field.element.name.trim(), kind: kindOf(field) }));
+  const described = new Map((await arrowColumns(metadata)).map((column) => [column.name, column]));
+  const columns = fields.map((field): TypedColumn => {
+    const name = field.element.name.trim();
+    const { zone, period } = described.get(name) ?? {};
+    return { name, kind: period ? "time" : kindOf(field), zone, period };
+  });
   const groups = metadata.row_groups.filter(({ num_rows }) => num_rows > 0);
   const length = groups.reduce((total, { num_rows }) => total + Number(num_rows), 0);
   if (length !== Number(metadata.num_rows)) throw new Error("its row counts disagree");
   const leaves = new Map(metadata.schema.filter(({ type }) => type).map((element, leaf) => [element, leaf]));
 
   const scan: Frame["scan"] = async (selection, emit) => {
-    for (const { column } of selection.keys) columns[column].zone = await findZone(metadata, fields[column]);
     const selected = selectedColumns(selection);
     checkCells(file.location, file.size, length * selection.values.length);
     const chunks = groups.flatMap((group) =>

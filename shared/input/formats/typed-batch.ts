@@ -1,5 +1,6 @@
 import { uncleared } from "../../bytes.ts";
 import { trimmed } from "../../panel/panel.ts";
+import { periodEnds } from "./date-numbers.ts";
 import type { Batch, Column, Selection } from "./frame.ts";
 import { wallClock } from "./zones.ts";
 
@@ -15,12 +16,22 @@ export interface Target {
 export interface TypedColumn extends Column {
   /** Of a timestamp that is stored in UTC. */
   zone?: string;
+  /** Of an integer that numbers pandas' periods: their frequency. */
+  period?: string;
 }
 
 /** The selected columns in the order of the file, which is the order in which `typedBatch` asks for them. */
 export function selectedColumns({ keys, values }: Selection): number[] {
   return [...keys.map(({ column }) => column), ...values].sort((a, b) => a - b);
 }
+
+/** Text of a fixed length comes as bytes, padded with zeros or spaces. */
+const textOf = (cell: unknown): string =>
+  cell instanceof Uint8Array
+    ? Buffer.from(cell)
+        .toString()
+        .replace(/[\0 ]+$/, "")
+    : String(cell);
 
 /** Columns share buffers of so many values. The system takes back a freed buffer this large, and keeps small ones. */
 const ROOM = 5 * 2 ** 20;
@@ -37,12 +48,17 @@ export async function typedBatch(
   const slots = new Map(values.map((column, slot) => [column, slot]));
   let room = new Float64Array(0);
   for (const column of selectedColumns(selection)) {
-    const { kind, zone } = columns[column];
+    const { kind, zone, period } = columns[column];
     const slot = slots.get(column);
     if (slot === undefined) {
       const key = keys.findIndex((key) => key.column === column);
       const { dictionary, isDate } = keys[key];
-      const label = isDate && kind === "time" ? wallClock(zone, dictionary.location) : String;
+      const endOf = period === undefined ? undefined : periodEnds(period, dictionary.location);
+      const label = endOf
+        ? (cell: number) => endOf(Number(cell))
+        : isDate && kind === "time"
+          ? wallClock(zone, dictionary.location)
+          : textOf;
       const convert = (cell: Cell) => dictionary.code(cell === null || Number.isNaN(cell) ? "" : label(cell as number));
       batch.keys[key] = new Int32Array(length);
       await decode(column, { output: batch.keys[key], convert });

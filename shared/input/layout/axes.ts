@@ -43,15 +43,16 @@ function warnOfLookAlikes(assets: string[], log: InputLog): void {
   );
 }
 
-/** `timeOf` is by date code, NaN for an empty date. Rows at or after `until` are left out. */
-export function axesOf(timeOf: Float64Array, labels: Label[], until: number, log: InputLog): Axes {
+/** `timeOf` is by date code, NaN for an empty date. Rows at or after `until` are left out. `meant` has the asset that each label stands for. */
+export function axesOf(timeOf: Float64Array, labels: Label[], until: number, log: InputLog, meant = labels): Axes {
   const distinct = timeOf.toSorted().filter((time, at, all) => !Number.isNaN(time) && time !== all[at - 1]);
   const times = distinct.filter((time) => time < until);
   log.omit("rows_after_to", undefined, distinct.length - times.length);
-  const names = labels.map((label) => cleanName(label, log));
+  const names = meant.map((label) => cleanName(label, log));
   const assets = [...new Set(names)].filter(Boolean).sort();
   const seen = new Set<string>();
-  for (const name of names) if (name && seen.size === seen.add(name).size) log.mergedNames.add(name);
+  for (const [at, name] of names.entries())
+    if (name && meant[at] === labels[at] && seen.size === seen.add(name).size) log.mergedNames.add(name);
   for (const name of log.mergedNames) log.omit("merged_names", name);
   warnOfLookAlikes(assets, log);
   const indices = <T>(items: Iterable<T>) => new Map(Array.from(items, (item, index) => [item, index]));

@@ -1,7 +1,8 @@
 import { allocate, type Indexes, indexesOf, scoped, type Vector, vectorOf } from "../../linalg/arena.ts";
 import { orderOfCodes } from "../../linalg/codes.ts";
 import { pick } from "../../linalg/elements.ts";
-import { padded, type Series, within } from "../../panel/panel.ts";
+import { dayOf } from "../../panel/calendar.ts";
+import { padded, type Series, valueAt, within } from "../../panel/panel.ts";
 
 /** Cells of one column. */
 export interface ColumnCells<Keys = Runs> {
@@ -24,6 +25,8 @@ export interface Collector<Keys> {
   keepsColumns?: boolean;
   /** The stretches of each column of a batch. `isAll` says that no other batch follows. */
   make(keys: RecordKeys, columns: Series[], isAll: boolean): ColumnCells<Keys>[][];
+  /** Whether days have several times, and yet no asset has two in a day. `timeOf` and `names` are by code. */
+  areDailyBars?(fields: ColumnCells<Keys>[][], timeOf: Float64Array, names: unknown[]): boolean;
 }
 
 /** Runs of one asset on consecutive codes of dates: the asset's code, the first date's code and the length of each. */
@@ -63,6 +66,27 @@ export class SeriesCollector implements Collector<Runs> {
 
   make({ dates, assets }: RecordKeys, columns: Series[], isAll: boolean): ColumnCells[][] {
     return assets ? this.ofRecords(dates, assets, columns) : this.ofSeries(dates, columns, isAll);
+  }
+
+  areDailyBars(fields: ColumnCells[][], timeOf: Float64Array, names: unknown[]): boolean {
+    const stamps = new Set(timeOf.filter(Number.isFinite));
+    const days = new Map([...new Set(Array.from(stamps, dayOf))].map((day, place) => [day, place]));
+    if (days.size === stamps.size || days.size < 2) return false;
+    /** By asset, then by day: one more than the time of day of its value. */
+    const seen = new Map<unknown, Uint32Array>();
+    for (const { keys: runs, asset, cells } of fields.flat()) {
+      for (let run = 0, start = 0; run < runs.length; start += runs[run + 2], run += 3) {
+        const own = seen.getOrInsertComputed(names[asset ?? runs[run]], () => new Uint32Array(days.size));
+        for (let at = 0; at < runs[run + 2]; at++) {
+          const time = timeOf[runs[run + 1] + at];
+          if (Number.isNaN(time + valueAt(cells, start + at))) continue;
+          const [day, clock] = [days.get(dayOf(time)) as number, 1 + time - dayOf(time)];
+          if (own[day] && own[day] !== clock) return false;
+          own[day] = clock;
+        }
+      }
+    }
+    return true;
   }
 
   /** Where each column has one asset. */

@@ -50,3 +50,14 @@ export class ColumnFinder {
     );
   }
 }
+
+export const isNumeric = ({ kind }: Column): boolean => kind === "number" || kind === "integer";
+
+export const FILE_NAME = "the file's name";
+
+export const fixed = (name: string, value: string): Origin => ({
+  name,
+  plain: plainName(name),
+  kind: "text",
+  fixed: value,
+});

@@ -14,14 +14,27 @@ import {
   SPLIT_NAMES,
   VALUE_NAMES,
 } from "../formats/names.ts";
-import { ColumnFinder, type Origin } from "./column-finder.ts";
+import { BAR_ORDER, delistingColumns, QUOTED_PRICES } from "../formats/vendors.ts";
+import { ColumnFinder, FILE_NAME, fixed, isNumeric, type Origin } from "./column-finder.ts";
+import { findDateParts, ownDates, partitionsOf } from "./date-columns.ts";
+import { type Pair, pairsOf } from "./paired-names.ts";
 
 export interface Layout {
-  date: Origin;
+  /** The parts of the date. If each asset has its own dates, there are none. */
+  date: Origin[];
   /** Absent in a wide file, where each value column is an asset. */
   asset?: Origin;
   /** A column with a `role` stands beside the values, and is evidence about them. */
-  values: { index: number; field: string; asset?: string; role?: string }[];
+  values: {
+    index: number;
+    field: string;
+    asset?: string;
+    role?: string;
+    /** The column of its own dates. */
+    dates?: number;
+    /** Whether a negative price is a quote. */
+    isQuoted?: boolean;
+  }[];
   unused: string[];
   shape: "wide" | "long" | "per-asset";
   /** `dates in "date", assets in "ticker", values in "ret"`. */
@@ -35,99 +48,80 @@ export interface Wanted extends Pick<InputOptions, "dateColumn" | "assetColumn" 
   isSide: boolean;
 }
 
-const isNumeric = ({ kind }: Column): boolean => kind === "number" || kind === "integer";
-
-const FILE_NAME = "the file's name";
-
-const fixed = (name: string, value: string): Origin => ({ name, plain: plainName(name), kind: "text", fixed: value });
-
-/** Folders named `key=value`. A year, a month and a day together make a date. */
-function partitionsOf(path: string): Origin[] {
-  const parts = [...path.matchAll(/([^/=]+)=([^/]*)\//g)].map(([, key, value]) =>
-    fixed(key, value === "__HIVE_DEFAULT_PARTITION__" ? "" : value.replace(/(%[\dA-F]{2})+/gi, decodeURIComponent)),
-  );
-  const pieces = ["year", "month", "day"].map((name) => parts.find(({ plain }) => plain === name));
-  if (!pieces[0] || !pieces[1]) return parts;
-  const date = pieces.flatMap((piece) => piece?.fixed ?? []).join("-");
-  return [...parts.filter((part) => !pieces.includes(part)), fixed("year, month and day", date)];
-}
-
-function findDate(finder: ColumnFinder, path: string, wanted: Wanted, dates: DateReader): Origin {
-  const [columns, partitions, stem] = [finder.columns, partitionsOf(path), stemOf(path)];
-  const times = columns.filter(({ kind }) => kind === "time");
-  const dated = partitions.filter(({ fixed = "" }) => dates.looksLikeDate(fixed));
-  return (
-    finder.named("date", wanted.dateColumn, [...columns, ...partitions]) ??
-    finder.usual("date", [["date"]], columns) ??
-    finder.usual("date", [DATE_NAMES], times) ??
-    finder.only(
-      "date",
-      times.filter(({ name }) => isUnnamed(name)),
-    ) ??
-    dated.find(({ plain }) => plain === "date") ??
-    finder.only("date", times) ??
-    finder.usual(
-      "date",
-      [DATE_NAMES],
-      columns.filter(({ kind }) => kind !== "number"),
-    ) ??
-    dated.findLast(({ plain }) => plain === "yearmonthandday" || DATE_NAMES.includes(plain)) ??
-    (dates.looksLikeDate(stem) ? fixed(FILE_NAME, stem) : undefined) ??
-    finder.only(
-      "date",
-      columns.filter(({ name, kind }) => isUnnamed(name) && kind === "text"),
-    ) ??
-    finder.refuse("has no column of dates under a header", "Dates go down a column, which --date-column can name")
-  );
-}
+/** With more columns, Open, High, Low and Close may be tickers. */
+const MOST_FIELDS = 40;
 
 function findValue(finder: ColumnFinder, among: Origin[], { holds, valueColumn }: Wanted): Origin {
   const found =
     finder.named("value", valueColumn, among) ??
     finder.usual("value", holds === "fields" ? [] : VALUE_NAMES[holds], among);
   if (found) return found;
-  if (/returns|percent|log/.test(holds) && among.some(({ plain }) => VALUE_NAMES.prices.flat().includes(plain))) {
+  if (/returns|percent|log|gross/.test(holds) && among.some(({ plain }) => VALUE_NAMES.prices.flat().includes(plain))) {
     finder.refuse(
       "has prices but no column of returns",
       "Add --values prices, or name the returns with --value-column",
     );
   }
   return (
-    finder.only("value", among.filter(isNumeric)) ?? finder.refuse("has no column of numbers", finder.fixFor("value"))
+    finder.only(
+      "value",
+      among.filter((column) => isNumeric(column) && !/^(px|adj)?(volume|high|low)$/.test(column.plain)),
+    ) ?? finder.refuse("has no column of numbers", finder.fixFor("value"))
   );
 }
 
-/** The columns that show the splits of a price, unless its name says that it is adjusted. */
-function splitEvidence(price: Origin, among: Origin[]): Layout["values"] {
-  if (VALUE_NAMES.prices[0].includes(price.plain)) return [];
-  const others = among.filter((column) => column !== price && isNumeric(column));
-  return Object.entries(SPLIT_NAMES).flatMap(([role, names]) => {
+/** The columns beside the values that bear on them: returns on delisting, and the splits of a price not called adjusted. */
+function evidenceFor(value: Origin, among: Origin[], { holds, valueColumn }: Wanted): Layout["values"] {
+  const isAdjusted = VALUE_NAMES.prices[0].includes(value.plain);
+  const roles = {
+    ...(holds === "prices" && !valueColumn && !isAdjusted && SPLIT_NAMES),
+    ...(/^(returns|percent|prices)$/.test(holds) && { delisting: [delistingColumns(value.plain)] }),
+  };
+  return Object.entries(roles).flatMap(([role, names]) => {
+    const others = among.filter((column) => column !== value && (isNumeric(column) || role === "delisting"));
     const [found] = names.flatMap((tier) => others.filter(({ plain }) => tier.includes(plain)));
     return found ? [{ index: found.index as number, field: found.name, role }] : [];
   });
 }
 
-/** pandas names the columns of a two-level header like `('Close', 'AAPL')`, with the levels in either order. */
-const STACKED = /^\(['"](.*)['"], ['"]?(.*?)['"]?\)$/;
+const asValue = ({ index, name, plain }: Origin, { holds }: Wanted): Layout["values"][number] => ({
+  index: index as number,
+  field: name,
+  isQuoted: holds === "prices" && QUOTED_PRICES.has(plain),
+});
 
-function stackedValues(finder: ColumnFinder, among: Origin[], wanted: Wanted): Layout["values"] | undefined {
-  const pairs = among.map(({ name }) => STACKED.exec(name)?.slice(1) ?? []);
-  if (among.length === 0 || pairs.some((pair) => pair.length === 0)) return undefined;
-  const known = (level: number) => pairs.filter((pair) => BAR_NAMES.has(plainName(pair[level]))).length;
-  const level = known(1) > known(0) ? 1 : 0;
-  const values = pairs.map((pair, at) => ({
-    index: among[at].index as number,
-    field: pair[level],
-    asset: pair[1 - level],
-  }));
-  if (wanted.holds === "fields") return values;
-  const fields = [...new Set(values.map(({ field }) => field))];
-  const { name } = findValue(
-    finder,
-    fields.map((field) => ({ ...fixed(field, ""), kind: "number" })),
-    wanted,
+/** The chosen column, and those that bear on it. */
+function valuesAmong(finder: ColumnFinder, among: Origin[], wanted: Wanted): Layout["values"] {
+  if (wanted.holds === "fields") return among.filter(isNumeric).map((column) => asValue(column, wanted));
+  const chosen = findValue(finder, among, wanted);
+  return [asValue(chosen, wanted), ...evidenceFor(chosen, among, wanted)];
+}
+
+/** Each asset's columns are chosen among as those of a file of its own would be. */
+function pairedValues(
+  finder: ColumnFinder,
+  data: Origin[],
+  pairs: (Pair | undefined)[],
+  wanted: Wanted,
+): Layout["values"] {
+  const columns = pairs.flatMap((pair, at) =>
+    pair ? { ...data[at], kind: "number" as const, name: pair[0], plain: plainName(pair[0]), asset: pair[1] } : [],
   );
-  return values.filter(({ field }) => field === name);
+  return Array.from(Map.groupBy(columns, ({ asset }) => asset)).flatMap(([asset, own]) =>
+    valuesAmong(finder, own, wanted).map((value) => ({ ...value, asset })),
+  );
+}
+
+/** The file's own or, if that is a period's, as in `AAPL/2020.csv`, its folder's. */
+function nameInPath({ path }: Place, dates: DateReader): string {
+  const [stem, folder] = [stemOf(path), path.split("/").at(-2)];
+  return folder &&
+    /^(19|20)\d\d\b/.test(stem) &&
+    dates.looksLikeDate(stem) &&
+    !dates.looksLikeDate(folder) &&
+    !folder.includes("=")
+    ? folder
+    : stem;
 }
 
 /** Undefined for a wide file. `data` are the columns that could hold values. */
@@ -136,7 +130,7 @@ function findAsset(
   others: Origin[],
   data: Origin[],
   file: Place,
-  wanted: Wanted,
+  { wanted, dates, isPaired }: { wanted: Wanted; dates: DateReader; isPaired: boolean },
 ): Origin | undefined {
   const partitions = partitionsOf(file.path);
   const numeric = data.filter(isNumeric);
@@ -146,6 +140,7 @@ function findAsset(
   const isBar =
     wanted.valueColumn !== undefined ||
     (bars >= (file.isPart ? 1 : 2) && 2 * bars >= numeric.length) ||
+    (numeric.length < MOST_FIELDS && BAR_ORDER.slice(1).every((name) => numeric.some(({ plain }) => plain === name))) ||
     (file.isPart && hasValue && numeric.length === 1);
   const couldBeLong = isBar || hasValue || bars > 0 || wanted.holds === "fields";
   const texts = others.filter(({ kind, plain }) => kind === "text" && !BAR_NAMES.has(plain));
@@ -160,7 +155,7 @@ function findAsset(
     finder.usual("asset", [...ASSET_NAMES, ...LOOSE_ASSET_NAMES], partitions) ??
     finder.usual("asset", LOOSE_ASSET_NAMES, ids) ??
     (takesAnyText ? finder.only("asset", texts) : undefined) ??
-    (isBar && !data.some(({ name }) => STACKED.test(name)) ? fixed(FILE_NAME, stemOf(file.path)) : undefined)
+    (isBar && !isPaired ? fixed(FILE_NAME, nameInPath(file, dates)) : undefined)
   );
 }
 
@@ -172,29 +167,53 @@ function describe({ name, index }: Origin): string {
 /** Decides from names and types alone where a file has its dates, assets and values. */
 export function findLayout(columns: Column[], file: Place, wanted: Wanted, dates: DateReader): Layout {
   const finder = new ColumnFinder(file.location, columns, wanted.isSide);
-  const date = findDate(finder, file.path, wanted, dates);
-  if (dates.looksLikeDate(date.name)) finder.refuse("has no header", "Add a first row that names the columns");
-  const rest = finder.columns.filter((column) => column !== date);
-  const others = rest.filter(({ plain, kind }) => kind === "number" || !DATE_NAMES.includes(plain));
-  const data = others.filter((column) => !isUnnamed(column.name) && (isNumeric(column) || column.kind === "text"));
-  const asset = findAsset(finder, others, data, file, wanted);
+  const isCandidate = (column: Origin): boolean =>
+    !isUnnamed(column.name) && (isNumeric(column) || column.kind === "text");
+  const others = finder.columns.filter(({ plain, kind }) => kind === "number" || !DATE_NAMES.includes(plain));
+  const assetAmong = (rest: Origin[]) => {
+    const data = rest.filter(isCandidate);
+    const pairs = pairsOf(data.map(({ name }) => name));
+    return {
+      data,
+      pairs,
+      asset: findAsset(finder, rest, data, file, { wanted, dates, isPaired: pairs !== undefined }),
+    };
+  };
+  const owners = ownDates(finder);
+  const hasOwnDates = owners !== undefined && !assetAmong(others).asset;
+  const date = hasOwnDates ? [] : findDateParts(finder, file.path, wanted.dateColumn, dates);
+  if (date[0] && dates.looksLikeDate(date[0].name))
+    finder.refuse("has no header", "Add a first row that names the columns");
+  const { data, pairs, asset } = assetAmong(others.filter((column) => !date.includes(column)));
 
   let values: Layout["values"];
+  const chosen = (): string => quoted(...new Set(values.flatMap(({ field, role }) => (role ? [] : field))));
   let phrase: string;
   if (asset) {
-    const among = data.filter((column) => column !== asset);
-    const chosen = wanted.holds === "fields" ? among.filter(isNumeric) : [findValue(finder, among, wanted)];
-    values = chosen.map(({ index, name }) => ({ index: index as number, field: name }));
-    phrase = `assets in ${describe(asset)}, values in ${quoted(...chosen.map(({ name }) => name))}`;
-    if (wanted.holds === "prices" && !wanted.valueColumn) values.push(...splitEvidence(chosen[0], among));
+    values = valuesAmong(
+      finder,
+      data.filter((column) => column !== asset),
+      wanted,
+    );
+    phrase = `assets in ${describe(asset)}, values in ${chosen()}`;
   } else {
-    const stacked = stackedValues(finder, data, wanted);
-    values = stacked ?? data.map(({ index, name }) => ({ index: index as number, field: "", asset: name }));
-    phrase = `one column an asset${stacked ? `, under ${quoted(...new Set(stacked.map(({ field }) => field)))}` : ""}`;
+    values = pairs
+      ? pairedValues(finder, data, pairs, wanted)
+      : data.map(({ index, name }) => ({ index: index as number, field: "", asset: name }));
+    phrase = `one column an asset${pairs ? `, under ${chosen()}` : ""}`;
   }
   if (values.length === 0) finder.refuse("has no column of numbers", "Add the values");
-  const used = new Set([asset?.index, ...values.map(({ index }) => index)]);
-  const unused = rest.filter(({ index, name }) => !used.has(index) && name !== "").map(({ name }) => name);
+  for (const value of hasOwnDates ? values : [])
+    value.dates =
+      owners?.get(finder.columns[value.index])?.index ??
+      finder.refuse("has values to the left of all its dates", "Put each asset's dates before its values");
+  const used = new Set([
+    asset?.index,
+    ...date.map(({ index }) => index),
+    ...values.flatMap((value) => [value.index, value.dates]),
+  ]);
+  const unused = finder.columns.filter(({ index, name }) => !used.has(index) && name !== "").map(({ name }) => name);
   const shape = !asset ? "wide" : asset.index === undefined ? "per-asset" : "long";
-  return { date, asset, values, unused, shape, phrase: `dates in ${describe(date)}, ${phrase}` };
+  const dated = hasOwnDates ? "a column before each asset's" : date.map(describe).join(" and ");
+  return { date, asset, values, unused, shape, phrase: `dates in ${dated}, ${phrase}` };
 }

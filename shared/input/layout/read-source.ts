@@ -1,19 +1,24 @@
+import { dayOf } from "../../panel/calendar.ts";
 import type { InputLog } from "../../panel/input-log.ts";
 import { checkLimit } from "../../panel/limits.ts";
 import type { Panel } from "../../panel/panel.ts";
 import { DateReader } from "../formats/dates.ts";
 import { visitFrames } from "../formats/files.ts";
-import { type Batch, Dictionary, type Frame, type Key } from "../formats/frame.ts";
+import { type Batch, Dictionary, type Frame } from "../formats/frame.ts";
 import type { Place } from "../formats/input-file.ts";
 import type { SPLIT_NAMES } from "../formats/names.ts";
 import { NumberReader } from "../formats/numbers.ts";
 import { assemble } from "./assemble.ts";
 import { type Axes, axesOf } from "./axes.ts";
 import { type Collector, type ColumnCells, type Runs, SeriesCollector } from "./column-cells.ts";
+import { FILE_NAME } from "./column-finder.ts";
 import { findLayout, type Wanted } from "./layout.ts";
+import { type NamedFile, withoutPeriods } from "./period-files.ts";
+import { recordKeys } from "./record-keys.ts";
 
 export interface Request extends Wanted {
   dateFormat?: string;
+  sheet?: string;
   /** Whether values are in percent. */
   percent: boolean;
   /** Rows at or after this time are left out before anything is checked or counted. */
@@ -31,6 +36,11 @@ function inOnePiece(total: number): (length: number) => Float64Array {
   };
 }
 
+/** In place: a negative quote is a price, and 0 is none. */
+function toPrices(quotes: Float64Array): void {
+  for (let at = 0; at < quotes.length; at++) quotes[at] = Math.abs(quotes[at]) || NaN;
+}
+
 export interface Gathered<Keys> {
   axes: Axes;
   /** In order of name. The one field of a wide file is `""`. */
@@ -46,6 +56,7 @@ export class Gatherer<Keys> {
   private readonly stretches = new Map<string, ColumnCells<Keys>[]>();
   private readonly readings = new Set<string>();
   private readonly unused = new Set<string>();
+  private readonly named: NamedFile[] = [];
   private cells = 0;
   private readonly request: Request;
   private readonly log: InputLog;
@@ -62,7 +73,8 @@ export class Gatherer<Keys> {
 
   async add(frame: Frame, file: Place): Promise<void> {
     const { request, log } = this;
-    const { date, asset, values, unused, shape, phrase } = findLayout(frame.columns, file, request, this.dateReader);
+    const layout = findLayout(frame.columns, file, request, this.dateReader);
+    const { asset, values, unused, shape, phrase } = layout;
     this.readings.add(`${shape} ${frame.format}; ${phrase}`);
     for (const name of unused) this.unused.add(name);
     // Column names have been trimmed already.
@@ -76,26 +88,28 @@ export class Gatherer<Keys> {
     count(frame.length ?? 0);
     if (frame.length && shape !== "long") checkLimit(file.location, "rows", frame.length);
 
-    const keys: Key[] = [];
-    if (date.index !== undefined) keys.push({ column: date.index, dictionary: this.dates, isDate: true });
-    if (asset?.index !== undefined) keys.push({ column: asset.index, dictionary: this.assets });
+    const { keys, of: keysOf } = recordKeys(layout, this.dates, this.assets);
     const numbers = new NumberReader(file.location, frame.columns, request.percent, log);
     // In a wide file, a column that looks like text is a note if it has no number, and otherwise an asset.
     for (const { index } of values) {
       if (shape === "wide" && frame.columns[index].kind === "text") numbers.doubtful.set(index, undefined);
     }
     const stretches = values.map((): ColumnCells<Keys>[] => []);
+    let ends: number[] = [];
     const receive = (batch: Batch): void => {
       if (frame.length === undefined) count(batch.length);
-      const dates =
-        date.fixed === undefined ? batch.keys[0] : new Int32Array(batch.length).fill(this.dates.code(date.fixed));
-      const assets = asset?.index === undefined ? undefined : batch.keys[keys.length - 1];
-      const made = this.collector.make({ dates, assets }, batch.values, batch.length === frame.length);
-      for (const [slot, more] of made.entries()) stretches[slot].push(...more);
+      for (const { slots, ...own } of keysOf(batch)) {
+        for (const slot of slots) if (values[slot].isQuoted) toPrices(batch.values[slot].values);
+        const columns = slots.map((slot) => batch.values[slot]);
+        const made = this.collector.make(own, columns, batch.length === frame.length);
+        for (const [at, more] of made.entries()) stretches[slots[at]].push(...more);
+        if (batch.length > 0) ends = [ends[0] ?? own.dates[0], own.dates[batch.length - 1]];
+      }
     };
     const kept = this.collector.keepsColumns && shape === "long" ? frame.length : undefined;
     const allocate = kept ? inOnePiece(kept * values.length) : undefined;
     await frame.scan({ keys, values: values.map(({ index }) => index), numbers, allocate }, receive, log);
+    if (asset?.name === FILE_NAME && ends.length > 0) this.named.push({ name: `${asset.fixed}`, ends });
 
     values.forEach(({ index, field, role, asset: name = asset?.fixed }, slot) => {
       const key = request.holds === "fields" ? field : (role ?? "value");
@@ -117,7 +131,10 @@ export class Gatherer<Keys> {
   finish(): Gathered<Keys> {
     const { log } = this;
     for (const name of this.unused) log.omit("unused_columns", name);
-    const axes = axesOf(this.dateReader.times(this.dates.labels, log), this.assets.labels, this.request.until, log);
+    let times = this.dateReader.times(this.dates.labels, log);
+    const names = withoutPeriods(this.assets.labels, this.named, times);
+    if (this.collector.areDailyBars?.([...this.stretches.values()], times, names)) times = times.map(dayOf);
+    const axes = axesOf(times, this.assets.labels, this.request.until, log, names);
     if (this.dates.labels.length === 0) log.refuse("has a header but no rows.");
     return { axes, fields: new Map([...this.stretches].sort(([a], [b]) => (a < b ? -1 : 1))) };
   }
@@ -130,7 +147,11 @@ export async function gather<Keys>(
   collector: Collector<Keys>,
 ): Promise<Gathered<Keys>> {
   const gatherer = new Gatherer(request, log, collector);
-  const hints = { dates: gatherer.dateReader, dateColumn: request.dateColumn };
+  const hints = {
+    dates: gatherer.dateReader,
+    dateColumn: request.dateColumn,
+    sheet: request.sheet === undefined ? undefined : { name: request.sheet, isRequired: !request.isSide },
+  };
   const read = await visitFrames(log, hints, (frame, file) => gatherer.add(frame, file));
   log.source = { option: log.option, location: log.location, ...read, reading: gatherer.reading };
   return gatherer.finish();
@@ -147,7 +168,7 @@ export function panelsByRole(gathered: Gathered<Runs>, log: InputLog): RawPanels
   return Object.fromEntries([...gathered.fields.keys()].map((role, at) => [role, panels[at]])) as RawPanels;
 }
 
-export type RawPanels = { value: Panel } & Partial<Record<keyof typeof SPLIT_NAMES, Panel>>;
+export type RawPanels = { value: Panel } & Partial<Record<keyof typeof SPLIT_NAMES | "delisting", Panel>>;
 
 export async function readPanels(request: Request, log: InputLog): Promise<RawPanels> {
   return panelsByRole(await gather(request, log, new SeriesCollector()), log);

@@ -47,7 +47,7 @@ async function readLines(
     // pandas calls the values of a series without a name "0".
     const first = chosen[1]?.name ?? "";
     const isWeight = role === "weight" && first !== "0" && marksOf(first).length > 0;
-    const hasHeader = frame.format !== "CSV" || !(isWeight || assets.includes(asset.name));
+    const hasHeader = !["CSV", "workbook"].includes(frame.format) || !(isWeight || assets.includes(asset.name));
     const places = chosen.map(({ name }, at) => `${at ? role : "asset"}s in ${quoted(name)}`);
     readings.add(`${frame.format}; ${hasHeader ? places.join(", ") : "no header"}`);
 
