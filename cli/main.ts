@@ -6,6 +6,7 @@ import { codeOf, explained } from "../shared/store/system-errors.ts";
 import { addBound } from "./bound.ts";
 import { addCompare } from "./compare.ts";
 import { addDemo } from "./demo.ts";
+import { addDiff } from "./diff.ts";
 import { addExport } from "./export.ts";
 import { addIc } from "./ic.ts";
 import { Interrupted } from "./interrupt.ts";
@@ -14,6 +15,7 @@ import { addPrune } from "./prune.ts";
 import { addResume } from "./resume.ts";
 import { addRisk } from "./risk.ts";
 import { addRun } from "./run.ts";
+import { addRuns } from "./runs.ts";
 import { addSimulate } from "./simulate.ts";
 import { addSplit } from "./split.ts";
 import { addStability } from "./stability.ts";
@@ -27,7 +29,19 @@ const program = new Command("factorfold")
   .addHelpText("after", "\nExample:\n  factorfold run prices.parquet --values prices")
   .exitOverride();
 
-const commands = [addRun, addDemo, addPlan, addStatus, addResume, addExport, addCompare, addIc, addRisk];
+const commands = [
+  addRun,
+  addDemo,
+  addPlan,
+  addStatus,
+  addResume,
+  addRuns,
+  addDiff,
+  addExport,
+  addCompare,
+  addIc,
+  addRisk,
+];
 const tools = [addSimulate, addBound, addStability, addSplit, addPrune];
 for (const add of [...commands, ...tools]) add(program);
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { counted, grouped } from "../shared/text.ts";
 import { addCompareFlags, comparisonFromFlags } from "./compare-flags.ts";
-import { paragraph, printJson } from "./print.ts";
+import { paragraph, printJson, size } from "./print.ts";
 
 const megabytes = (bytes: number): string => `${grouped(Math.ceil(bytes / 2 ** 20))} MB`;
 const duration = (seconds: number): string =>
@@ -34,6 +34,7 @@ async function showPlan(panel: string | undefined, flags: { json?: boolean }): P
 
   const { rows, assets, first, last, rowName } = plan.panel;
   const { lambda, stepFunctions, s3 } = cloud.costs;
+  const { month, year } = cloud.storage;
   const lines = {
     Panel: `${counted(rows, rowName)} by ${counted(assets, "asset")}, ${first} to ${last}`,
     Folds: `${grouped(folds)}, from ${plan.tasks.map(({ from }) => from).sort()[0]} to ${plan.tasks.at(-1)?.to}`,
@@ -42,6 +43,7 @@ async function showPlan(panel: string | undefined, flags: { json?: boolean }): P
     Cloud:
       cloud.refusal ??
       `about ${duration(cloud.seconds)} and ${money(cloud.dollars)}: Lambda ${money(lambda)}, Step Functions ${money(stepFunctions)}, S3 ${money(s3)}`,
+    Storage: `if run nightly, ${size(month.bytes)} and ${money(month.dollars)} for the first month, and ${size(year.bytes)} and ${money(year.dollars)} for the first year${job.keepRuns ? "" : "; --keep-runs caps it"}`,
     Assumes: cloud.assumptions.join(" "),
   };
   const described = Object.entries(lines).map(([label, text]) => paragraph(text, label.padEnd(10)));

@@ -1,16 +1,19 @@
-import { LATEST, RUNS, runFolder } from "../shared/output/layout.ts";
+import { LATEST, MANIFEST, RUNS, runFolder } from "../shared/output/layout.ts";
 import type { Manifest, RunResult } from "../shared/output/manifest.ts";
-import { spaceOf } from "../shared/output/prune.ts";
+import { spaceOf, VERSIONS_NOTE } from "../shared/output/prune.ts";
+import { describeStale } from "../shared/panel/freshness.ts";
 import { describeWalk, findings, pValue } from "../shared/report/findings.ts";
 import { openStore } from "../shared/store/open-store.ts";
 import { counted, percent } from "../shared/text.ts";
-import { fixed, grid, lead, paragraph, printJson } from "./print.ts";
+import { fixed, grid, lead, paragraph, printJson, size } from "./print.ts";
 import { describeAccount } from "./print-account.ts";
 
 const share = (value: number | null, digits = 0): string => (value === null ? "-" : percent(value, digits));
 
 /** From this size on, the summary says how to free space. */
 const LARGE_BYTES = 1e9;
+/** The run was published, from data that is too old. */
+const STALE_EXIT_CODE = 3;
 
 /** What else there is to know about the output. */
 export async function describeOutput(
@@ -20,12 +23,12 @@ export async function describeOutput(
   const store = await openStore(out);
   const [work, ...tables] = await Promise.all(["work/", RUNS, LATEST].map((folder) => store.list(folder)));
   const [cache, all] = [work, [...work, ...tables.flat()]].map((objects) => spaceOf(store, objects));
-  const gigabytes = (bytes: number): string => `${(bytes / 1e9).toFixed(1)} GB`;
   const notes = [
     repeats && `Nothing has changed since the run ${repeats}, so this one shares its files.`,
     other && `latest/ held another job, on ${other.panel}. Its last run is in ${store.locate(runFolder(other.runId))}`,
     all >= LARGE_BYTES &&
-      `The output takes ${gigabytes(all)}, of which ${gigabytes(cache)} is a cache for later runs. To free old runs: factorfold prune ${out} --keep 1`,
+      `The output takes ${size(all)}, of which ${size(cache)} is a cache for later runs. To free old runs: factorfold prune ${out} --keep 1`,
+    all >= LARGE_BYTES && (await store.stat(LATEST + MANIFEST))?.isVersioned && VERSIONS_NOTE,
   ];
   return notes.flatMap((note) => (note ? paragraph(note, lead("Note")) : []));
 }
@@ -76,4 +79,8 @@ export async function printRun(result: RunResult, json = false): Promise<void> {
   if (result.manifest.command === "compare") (await import("./print-comparison.ts")).printComparison(result, json);
   else if (json) printJson(result.manifest);
   else console.log(await describeRun(result));
+  const { freshness } = result.manifest;
+  if (!freshness?.isStale) return;
+  console.error(paragraph(describeStale(freshness), lead("Warning")));
+  process.exitCode = STALE_EXIT_CODE;
 }

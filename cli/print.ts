@@ -25,3 +25,6 @@ export function grid(rows: string[][], left = 1): string {
 
 /** The label at the start of a line of a summary. */
 export const lead = (label: string): string => label.padEnd(10);
+
+export const size = (bytes: number): string =>
+  bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;

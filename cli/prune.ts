@@ -1,7 +1,8 @@
 import type { Command } from "commander";
+import { LATEST, MANIFEST } from "../shared/output/layout.ts";
 import { counted } from "../shared/text.ts";
 import { numberFlag } from "./flag-parsers.ts";
-import { printJson } from "./print.ts";
+import { printJson, size } from "./print.ts";
 
 export function addPrune(program: Command): void {
   program
@@ -13,7 +14,7 @@ export function addPrune(program: Command): void {
     .option("--json", "Print the result as JSON")
     .addHelpText("after", "\nExample:\n  factorfold prune factorfold-out --keep 1")
     .action(async (out: string, { keep, dryRun, json }: { keep: number; dryRun?: boolean; json?: boolean }) => {
-      const [{ openStore }, { prune }] = await Promise.all([
+      const [{ openStore }, { prune, VERSIONS_NOTE }] = await Promise.all([
         import("../shared/store/open-store.ts"),
         import("../shared/output/prune.ts"),
       ]);
@@ -22,10 +23,11 @@ export function addPrune(program: Command): void {
       // Afterwards, since a full disk may be what cut the publish short.
       if (!dryRun) await (await import("../shared/output/publish.ts")).finishPublish(store);
       if (json) return printJson(pruned);
-      const freed = `${counted(pruned.files, "file")}, ${(pruned.bytes / 1e6).toFixed(1)} MB`;
+      const freed = `${counted(pruned.files, "file")}, ${size(pruned.bytes)}`;
       const runs = counted(pruned.removedRuns.length, "run");
       console.log(
         `${dryRun ? "Would delete" : "Deleted"} ${runs} and unused pieces: ${freed}. Kept ${counted(pruned.keptRuns.length, "run")}.`,
       );
+      if ((await store.stat(LATEST + MANIFEST))?.isVersioned) console.log(VERSIONS_NOTE);
     });
 }

@@ -23,10 +23,21 @@ function checkPayloads(tasks: Task[]): void {
   }
 }
 
+/** A Map reads its list of tasks only from a bucket of its own region. */
+async function checkRegion(store: S3Store): Promise<void> {
+  const [region, own] = [await store.region(), process.env.AWS_REGION];
+  if (!region || region === own) return;
+  throw new InputError(
+    `The bucket of ${store.locate("")} is in ${region} and the stack in ${own}, where Step Functions cannot read it. ` +
+      `Deploy in ${region}, or let the stack make its own bucket and list this one under its inputs.`,
+  );
+}
+
 export async function handler({ deployment, job: input, previous }: PlanEvent): Promise<Round> {
   parseJob(input);
   const job = parseJob(placeJob(input as JobInput, deployment));
   const store = new S3Store(job.out);
+  await checkRegion(store);
   const { runId, tasks, pending, ...planned } = await plan(store, job, {
     runId: previous.runId,
     limits: deployment.limits,

@@ -9,7 +9,8 @@ export async function handler({ runId, round, engine, job: { out } }: Round): Pr
   console.info({ event: reduced?.status ?? "outdated", runId, round, out });
   if (reduced?.status === "published") {
     const manifest = store.locate(runFolder(runId) + MANIFEST);
-    return { status: "published", runId, latestRunId: reduced.latestRunId, out, manifest };
+    const { tasks, freshness } = reduced.manifest;
+    return { status: "published", runId, latestRunId: reduced.latestRunId, out, manifest, tasks, freshness };
   }
   if (reduced && round >= MAX_ROUNDS) {
     throw Object.assign(incompleteRunError(store, reduced.lacking), { name: INCOMPLETE_RUN });

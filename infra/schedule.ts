@@ -1,93 +1,140 @@
-import { Stack, TimeZone } from "aws-cdk-lib";
-import { CfnDatabase, CfnTable } from "aws-cdk-lib/aws-glue";
+import { Stack, TimeZone, Token } from "aws-cdk-lib";
+import { Rule, RuleTargetInput } from "aws-cdk-lib/aws-events";
+import { SfnStateMachine } from "aws-cdk-lib/aws-events-targets";
+import { Role, ServicePrincipal } from "aws-cdk-lib/aws-iam";
+import type { IBucket } from "aws-cdk-lib/aws-s3";
 import { Schedule, ScheduleExpression, ScheduleTargetInput } from "aws-cdk-lib/aws-scheduler";
 import { StepFunctionsStartExecution } from "aws-cdk-lib/aws-scheduler-targets";
+import type { IQueue } from "aws-cdk-lib/aws-sqs";
 import type { IStateMachine } from "aws-cdk-lib/aws-stepfunctions";
-import { Construct } from "constructs";
+import type { Construct } from "constructs";
 import { ADHOC, type Deployment, OUTPUTS, placeJob } from "../shared/cloud/deployment.ts";
-import type { ColumnType } from "../shared/columns.ts";
 import { InputError, messageOf } from "../shared/errors.ts";
-import type { Job, JobInput } from "../shared/job/schema.ts";
-import { LATEST } from "../shared/output/layout.ts";
-import { TABLES } from "../shared/tables/index.ts";
+import type { JobInput } from "../shared/job/schema.ts";
+import { isS3 } from "../shared/store/open-store.ts";
 import { parseJob } from "../shared/workflow/parse-job.ts";
-import { checkNames } from "./checks.ts";
+import { checkNames, checkRange } from "./checks.ts";
+import { checkTimeZone, longestGapOf } from "./cron.ts";
 
 export interface ScheduleProps {
-  /** Minute, hour, day of month, month, day of week and year, such as `30 18 ? * MON-FRI *`. */
-  readonly cron: string;
+  /** Minute, hour, day of month, month, day of week and year, such as `30 18 ? * MON-FRI *`. @default no timetable */
+  readonly cron?: string;
   /** Such as `America/New_York`. @default "UTC" */
   readonly timeZone?: string;
-  /** A location without `s3://` is a key in the bucket, such as `inputs/returns.parquet`. */
+  /**
+   * Also start when the panel is stored or, if it is a folder, when `_SUCCESS` is stored in it. A location names
+   * another object to wait for. @default false
+   */
+  readonly onArrival?: boolean | string;
+  /**
+   * A location without `s3://` is a key in the bucket, such as `inputs/returns.parquet`. Its `maxAge` is `auto` unless
+   * it has a `to`.
+   */
   readonly job: Omit<JobInput, "out">;
+  /** Raise the alarm after so many days without a success. @default a day more than the cron's longest gap, or else than the job's `maxAge` */
+  readonly maxSilenceDays?: number;
   /** Whether the panel has times of day, which makes the catalog's dates timestamps. @default false */
   readonly intraday?: boolean;
 }
 
-/** Returns the job to start. */
-function check(name: string, props: ScheduleProps, deployment: Deployment): JobInput {
-  const { cron, timeZone, job } = props;
+/** A schedule that has been checked. */
+export interface Scheduled extends ScheduleProps {
+  name: string;
+  job: JobInput & { out: string };
+  /** The objects whose arrival starts it. */
+  arrival?: { bucket: IBucket; keys: string[] };
+}
+
+function arrivalOf(scope: Construct, marker: true | string, panel: string, deployment: Deployment, buckets: IBucket[]) {
+  const address = marker === true ? panel : isS3(marker) ? marker : deployment.bucket + marker;
+  if (address.startsWith(deployment.bucket + OUTPUTS)) {
+    throw new Error(
+      `It cannot start on ${OUTPUTS}, where runs write: one run would start the next without end. Give it a cron.`,
+    );
+  }
+  const bucket = buckets.find(({ bucketName }) => address.startsWith(`s3://${bucketName}/`));
+  if (!bucket)
+    throw new Error(`Its onArrival, ${marker}, is in none of the stack's buckets. Add it to the construct's inputs.`);
+  if (isElsewhere(bucket, scope)) {
+    throw new Error(`S3 tells of an arrival only in the bucket's own region, ${bucket.env.region}. Give it a cron.`);
+  }
+  const key = address.slice(`s3://${bucket.bucketName}/`.length);
+  const keys = marker === true ? [key, `${key.replace(/([^/])$/, "$1/")}_SUCCESS`] : [key];
+  // An event may spell a key as a form does.
+  const encoded = keys.map((one) => encodeURIComponent(one).replaceAll("%2F", "/").replaceAll("%20", "+"));
+  const objects = [...new Set([...keys, ...encoded])].filter((one) => !/(^|\/)$/.test(one));
+  if (objects.length === 0) throw new Error(`Its onArrival must name one object, such as ${marker}_SUCCESS.`);
+  return { bucket, keys: objects };
+}
+
+/** Whether the bucket is known, before a deploy, to be in another region than the stack. */
+export function isElsewhere({ env }: IBucket, scope: Construct): boolean {
+  const regions = [env.region, Stack.of(scope).region];
+  return !regions.some(Token.isUnresolved) && regions[0] !== regions[1];
+}
+
+export function checkSchedule(
+  scope: Construct,
+  name: string,
+  props: ScheduleProps,
+  deployment: Deployment,
+  buckets: IBucket[],
+): Scheduled {
+  const { cron, timeZone, onArrival } = props;
   try {
-    checkNames(props, ["cron", "timeZone", "job", "intraday"]);
+    checkNames(props, ["cron", "timeZone", "onArrival", "job", "maxSilenceDays", "intraday"]);
     if (!/^[a-z][a-z0-9-]{0,63}$/.test(name) || name === ADHOC) {
       throw new Error(`Its name must be of lower-case letters, digits and hyphens, and not "${ADHOC}".`);
     }
-    const fields = `${cron}`.trim().split(/\s+/);
-    if (fields.length !== 6 || (fields[2] === "?") === (fields[4] === "?")) {
-      throw new Error(
-        `Its cron needs six fields with ? for one of the two days, such as "30 18 ? * MON-FRI *", not "${cron}".`,
-      );
-    }
-    new Intl.DateTimeFormat("en", { timeZone }); // throws for an unknown zone
-    parseJob(job);
-    if ("out" in job) throw new Error(`It writes to ${OUTPUTS}${name}, so its job takes no out.`);
-    return placeJob({ ...job, out: OUTPUTS + name }, deployment);
+    if (cron === undefined && !onArrival) throw new Error("Nothing starts it. Give it a cron, onArrival, or both.");
+    const gap = cron === undefined ? undefined : longestGapOf(cron);
+    if (timeZone !== undefined) checkTimeZone(timeZone);
+    const { maxSilenceDays = gap && gap + 1 } = props;
+    if (maxSilenceDays !== undefined) checkRange("Its maxSilenceDays", maxSilenceDays, 1, 100_000);
+    const { to } = parseJob(props.job);
+    if ("out" in props.job) throw new Error(`It writes to ${OUTPUTS}${name}, so its job takes no out.`);
+    const job = placeJob({ ...(to ? {} : { maxAge: "auto" as const }), ...props.job, out: OUTPUTS + name }, deployment);
+    const arrival = onArrival ? arrivalOf(scope, onArrival, job.panel, deployment, buckets) : undefined;
+    return { ...props, name, job, maxSilenceDays, arrival };
   } catch (error) {
     throw new InputError(`The schedule ${name} cannot be used. ${messageOf(error)}`);
   }
 }
 
-/** A Glue database with a table for each that the job writes, over `latest/`. */
-function createCatalog(scope: Construct, databaseName: string, job: Job, intraday: boolean): void {
-  const time = intraday ? "timestamp" : "date";
-  const types: Record<ColumnType, string> = { time, int: "int", float: "double", bool: "boolean", text: "string" };
-  const catalogId = Stack.of(scope).account;
-  const database = new CfnDatabase(scope, "Database", { catalogId, databaseInput: { name: databaseName } });
-  for (const table of TABLES.filter(({ name }) => job.tables.includes(name))) {
-    new CfnTable(database, table.name, {
-      catalogId,
-      databaseName: database.ref,
-      tableInput: {
-        name: table.name,
-        description: table.about,
-        tableType: "EXTERNAL_TABLE",
-        parameters: { classification: "parquet" },
-        storageDescriptor: {
-          location: `${job.out}/${LATEST}${table.name}/`,
-          columns: table.columns(job).map(({ name, type }) => ({ name, type: types[type] })),
-          inputFormat: "org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat",
-          outputFormat: "org.apache.hadoop.hive.ql.io.parquet.MapredParquetOutputFormat",
-          serdeInfo: { serializationLibrary: "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe" },
-        },
-      },
+/** Starts the job on its timetable and on its arrivals. A start that cannot be delivered goes to the queue. */
+export function createTriggers(
+  scope: Construct,
+  schedule: Scheduled,
+  machine: IStateMachine,
+  deadLetterQueue: IQueue,
+): void {
+  const { name, cron, timeZone = "UTC", arrival, job } = schedule;
+  if (cron) {
+    const conditions = { StringEquals: { "aws:SourceAccount": Stack.of(scope).account } };
+    const role = new Role(scope, "Role", {
+      assumedBy: new ServicePrincipal("scheduler.amazonaws.com", { conditions }),
+    });
+    // The target's own grant leaves out the queue's key.
+    deadLetterQueue.grantSendMessages(role);
+    new Schedule(scope, "Timetable", {
+      description: `factorfold ${name}`,
+      schedule: ScheduleExpression.expression(`cron(${cron.trim()})`, TimeZone.of(timeZone)),
+      target: new StepFunctionsStartExecution(machine, {
+        input: ScheduleTargetInput.fromObject(job),
+        deadLetterQueue,
+        role,
+      }),
     });
   }
-}
-
-/** Runs a job on a timetable, into `results/<name>`, and describes its tables to Athena. */
-export function createSchedule(
-  parent: Construct,
-  name: string,
-  props: ScheduleProps,
-  stack: { name: string; deployment: Deployment; stateMachine: IStateMachine },
-): void {
-  const job = check(name, props, stack.deployment);
-  const scope = new Construct(parent, `Schedule-${name}`);
-  new Schedule(scope, "Timetable", {
+  if (!arrival) return;
+  arrival.bucket.enableEventBridgeNotification();
+  new Rule(scope, "Arrival", {
     description: `factorfold ${name}`,
-    schedule: ScheduleExpression.expression(`cron(${props.cron})`, TimeZone.of(props.timeZone ?? "UTC")),
-    target: new StepFunctionsStartExecution(stack.stateMachine, { input: ScheduleTargetInput.fromObject(job) }),
+    eventPattern: {
+      source: ["aws.s3"],
+      detailType: ["Object Created"],
+      detail: { bucket: { name: [arrival.bucket.bucketName] }, object: { key: arrival.keys } },
+    },
+    targets: [new SfnStateMachine(machine, { input: RuleTargetInput.fromObject(job), deadLetterQueue })],
   });
-  const database = `${stack.name}_${name}`.toLowerCase().replace(/\W/g, "_");
-  createCatalog(scope, database, parseJob(job), props.intraday ?? false);
 }

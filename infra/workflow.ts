@@ -28,6 +28,7 @@ const RETRIES: sfn.RetryProps[] = [
       "Lambda.Unknown",
       "Sandbox.Timedout",
       "Runtime.ExitError",
+      "Runtime.OutOfMemory",
       "StorageError",
       "ChangedObjectError",
       "MissingObjectError",

@@ -33,7 +33,7 @@ await Promise.all([
   }),
   build({
     ...program,
-    entryPoints: ["plan", "fit", "orient", "encode", "reduce"].map((stage) => `functions/${stage}.ts`),
+    entryPoints: ["functions/*.ts"],
     ...modules,
     outdir: "dist/lambda",
     banner: {

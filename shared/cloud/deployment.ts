@@ -12,6 +12,9 @@ export const UPLOAD_DAYS = 30;
 /** The folder of `results/` for jobs that name no `out`, apart from the schedules' folders. */
 export const ADHOC = "adhoc";
 
+/** Where Athena puts the results of queries, in a folder for each schedule. They expire as uploads do. */
+export const QUERIES = "queries/";
+
 /** A new account may be held to 10 functions at once, of 3,008 MB each. A fit has one thread, and 1,769 MB is one vCPU. */
 export const DEFAULT_SIZES = { concurrency: 8, memory: { plan: 3008, fit: 1769, reduce: 3008 } };
 export const LAMBDA_SECONDS = 900;
@@ -27,9 +30,12 @@ export interface Deployment {
 }
 
 /** From each function's memory in MB. Estimates are rough, so a call is planned to half of the time. */
-export function limitsOf({ plan, fit, reduce }: typeof DEFAULT_SIZES.memory): FunctionLimits {
+export function limitsOf(
+  { plan, fit, reduce }: typeof DEFAULT_SIZES.memory,
+  callSeconds = LAMBDA_SECONDS,
+): FunctionLimits {
   const limitOf = (megabytes: number): ResourceEstimate => ({
-    seconds: Math.round((LAMBDA_SECONDS / 2) * Math.min(1, megabytes / MB_PER_VCPU)),
+    seconds: Math.round((callSeconds / 2) * Math.min(1, megabytes / MB_PER_VCPU)),
     bytes: megabytes * 2 ** 20,
   });
   return { plan: limitOf(plan), fit: limitOf(fit), reduce: limitOf(reduce) };

@@ -12,6 +12,7 @@ const PRICES = {
   put: 0.005 / 1e3,
   get: 0.0004 / 1e3,
   transition: 0.025 / 1e3,
+  gbMonth: 0.023,
 };
 
 /** Assumed, not measured on AWS. Times are in seconds. */
@@ -21,10 +22,20 @@ const TASK_OVERHEAD = 0.5;
 const SLOWDOWN = 2;
 const TRANSITIONS = { run: 10, task: 3 };
 
+/** A nightly job runs on trading days. */
+const RUNS_A_MONTH = 21;
+
+/** What nightly runs have stored by the end of a span, and what storing it has cost until then. */
+export interface Storage {
+  bytes: number;
+  dollars: number;
+}
+
 export interface Estimate {
   seconds: number;
   dollars: number;
   costs: { lambda: number; stepFunctions: number; s3: number };
+  storage: { month: Storage; year: Storage };
   assumptions: string[];
   /** Why that stack would not run the job, if it would not. */
   refusal?: string;
@@ -37,6 +48,16 @@ function refusalOf(estimates: StageEstimates): string | undefined {
   } catch (error) {
     return messageOf(error);
   }
+}
+
+/** Each run keeps a copy of the tables until `keepRuns` frees it. `latest/` is one more. */
+function storageAfter(months: number, { tables, cache }: StageEstimates["stored"], keepRuns = Infinity): Storage {
+  const sizes = Array.from(
+    { length: months * RUNS_A_MONTH },
+    (_, night) => cache + tables * (1 + Math.min(night + 1, keepRuns)),
+  );
+  const byteMonths = sizes.reduce((total, bytes) => total + bytes) / RUNS_A_MONTH;
+  return { bytes: sizes[sizes.length - 1], dollars: (byteMonths / 2 ** 30) * PRICES.gbMonth };
 }
 
 /** What the plan's pending tasks would take on a stack of the default sizes. */
@@ -64,11 +85,15 @@ export function estimate({ job, tasks, pending, estimates }: Plan): Estimate {
     seconds,
     dollars: costs.lambda + costs.stepFunctions + costs.s3,
     costs,
+    storage: {
+      month: storageAfter(1, estimates.stored, job.keepRuns),
+      year: storageAfter(12, estimates.stored, job.keepRuns),
+    },
     refusal: refusalOf(estimates),
     assumptions: [
       `The default stack: ${concurrency} tasks at once, of ${memory.fit} MB each.`,
       `${COLD_START} s a cold start, ${TASK_OVERHEAD} s of overhead a task, and Lambda ${SLOWDOWN} times slower than a laptop's core; none measured on AWS.`,
-      `us-east-1 prices of ${PRICES.date}, without the free tier, storage or logs.`,
+      `us-east-1 prices of ${PRICES.date}, without the free tier or logs. Storage is for ${RUNS_A_MONTH} runs a month, on a panel of this size.`,
     ],
   };
 }

@@ -6,11 +6,12 @@ import { runFolder } from "../output/layout.ts";
 import { type RunResult, readManifest } from "../output/manifest.ts";
 import { S3Store } from "../store/s3-store.ts";
 import type { Progress } from "../workflow/progress.ts";
-import { failureOf } from "./failure.ts";
-import { calling, type Stack } from "./stack.ts";
-import { INCOMPLETE_RUN, type Published, type Round } from "./states.ts";
+import { failureOf, type Position } from "./failure.ts";
+import { calling, type Machine, type Stack } from "./stack.ts";
+import { INCOMPLETE_RUN, type Published } from "./states.ts";
 
-const POLL_MS = 1000;
+/** Looks grow further apart as a run goes on. DescribeMapRun refills at one call a second for a whole account. */
+const POLL_MS = { first: 1000, last: 5000, mapRun: 10_000 };
 
 export interface FollowOptions {
   /** Until the run ends. Otherwise it is looked at once. */
@@ -29,10 +30,10 @@ export interface CloudRun {
   result?: RunResult;
 }
 
-const executionArnOf = ({ stateMachineArn }: Stack, execution: string): string =>
+const executionArnOf = ({ stateMachineArn }: Machine, execution: string): string =>
   `${stateMachineArn.replace(":stateMachine:", ":execution:")}:${execution}`;
 
-function describe(stack: Stack, execution: string): Promise<DescribeExecutionOutput> {
+export function describe(stack: Machine, execution: string): Promise<DescribeExecutionOutput> {
   return calling(`look at the run ${execution}`, () =>
     stack.sfn.describeExecution({ executionArn: executionArnOf(stack, execution) }).catch((error) => {
       if (!["ExecutionDoesNotExist", "InvalidArn"].includes(error.name)) throw error;
@@ -41,8 +42,7 @@ function describe(stack: Stack, execution: string): Promise<DescribeExecutionOut
   );
 }
 
-/** Where an execution has got to, and the round that it planned last. */
-function readHistory(stack: Stack, execution: string): Promise<{ progress: Progress; state: string; round?: Round }> {
+function readHistory(stack: Machine, execution: string): Promise<Position> {
   return calling(`follow the run ${execution}`, async () => {
     const events: HistoryEvent[] = [];
     const request = { executionArn: executionArnOf(stack, execution) };
@@ -50,14 +50,30 @@ function readHistory(stack: Stack, execution: string): Promise<{ progress: Progr
       events.push(...(page.events ?? []));
     const entered = events.findLastIndex((event) => event.stateEnteredEventDetails);
     const { name = "Start", input = "" } = events[entered]?.stateEnteredEventDetails ?? {};
-    if (name !== "Fit")
-      return { state: name, progress: { stage: name === "Start" || name === "Plan" ? "plan" : "reduce" } };
-    const round: Round = JSON.parse(input);
-    const mapRunArn = events.slice(entered).find((event) => event.mapRunStartedEventDetails)
-      ?.mapRunStartedEventDetails?.mapRunArn;
-    const fitted = mapRunArn ? (await stack.sfn.describeMapRun({ mapRunArn })).itemCounts?.succeeded : 0;
-    return { state: name, round, progress: { stage: "fit", ...round.tasks, done: round.tasks.reused + (fitted ?? 0) } };
+    const started = events.slice(entered).find((event) => event.mapRunStartedEventDetails);
+    const mapRunArn = started?.mapRunStartedEventDetails?.mapRunArn;
+    return { state: name, mapRunArn, round: name === "Fit" ? JSON.parse(input) : undefined };
   });
+}
+
+/** The error of an execution that has ended without success. */
+export async function explain(stack: Machine, execution: DescribeExecutionOutput): Promise<Error> {
+  return failureOf(stack, execution, await readHistory(stack, `${execution.name}`));
+}
+
+/** Counts a Map's finished items. It asks seldom, and half as often after each refusal; in between it repeats itself. */
+function itemCounter({ sfnOnce }: Machine): (mapRunArn: string) => Promise<number> {
+  const counts = new Map<string, number | undefined>();
+  let [pause, next] = [POLL_MS.mapRun, 0];
+  return async (mapRunArn) => {
+    if (Date.now() >= next) {
+      const described = await sfnOnce.describeMapRun({ mapRunArn }).catch(() => undefined);
+      if (described) counts.set(mapRunArn, described.itemCounts?.succeeded);
+      pause = described ? POLL_MS.mapRun : 2 * pause;
+      next = Date.now() + pause * (1 + Math.random() / 2);
+    }
+    return counts.get(mapRunArn) ?? 0;
+  };
 }
 
 async function resultOf({ out, runId, latestRunId, manifest: address }: Published): Promise<RunResult> {
@@ -72,15 +88,19 @@ export async function follow(
   execution: string,
   { wait, signal, onProgress }: FollowOptions,
 ): Promise<CloudRun> {
-  for (;;) {
+  const countItems = itemCounter(stack);
+  for (let pause = POLL_MS.first; ; pause = Math.min(POLL_MS.last, 1.05 * pause)) {
     const described = await describe(stack, execution);
     if (described.status === "SUCCEEDED")
       return { execution, result: await resultOf(JSON.parse(`${described.output}`)) };
-    const { progress, state, round } = await readHistory(stack, execution);
-    if (described.status !== "RUNNING") throw await failureOf(stack.name, described, round, state);
+    if (described.status !== "RUNNING") throw await explain(stack, described);
+    const { state, round, mapRunArn } = await readHistory(stack, execution);
+    const progress: Progress = round
+      ? { stage: "fit", ...round.tasks, done: round.tasks.reused + (mapRunArn ? await countItems(mapRunArn) : 0) }
+      : { stage: state === "Start" || state === "Plan" ? "plan" : "reduce" };
     onProgress?.(progress);
     if (!wait) return { execution, progress };
-    await sleep(POLL_MS, undefined, { signal }).catch(() => signal?.throwIfAborted());
+    await sleep(pause, undefined, { signal }).catch(() => signal?.throwIfAborted());
   }
 }
 
@@ -89,7 +109,7 @@ async function whenSeen(stack: Stack, execution: string, redrives: number): Prom
   for (let tries = 0; tries < 10; tries++) {
     const seen = await describe(stack, execution).catch(() => undefined);
     if (seen && (seen.redriveCount ?? 0) >= redrives) break;
-    await sleep(POLL_MS);
+    await sleep(POLL_MS.first);
   }
   return execution;
 }
@@ -103,12 +123,16 @@ export async function start(stack: Stack, input: string): Promise<string> {
 
 /**
  * Goes on with a run that failed, and returns the execution to follow. A redrive repeats only the steps that failed;
- * where there can be none, a new start of the same job reuses the stored tasks.
+ * where there can be none, a new start of the same job reuses the stored tasks. A redrive would also run the definition
+ * that the execution started with, so after a deploy there is none.
  */
 export async function resume(stack: Stack, execution: string): Promise<string> {
   const { executionArn, status, redriveStatus, redriveCount = 0, error, input } = await describe(stack, execution);
   if (status === "RUNNING" || status === "SUCCEEDED") return execution;
   if (redriveStatus !== "REDRIVABLE" || error === INCOMPLETE_RUN) return start(stack, `${input}`);
+  // Someone whose policy lacks this call cannot tell, and a new start is always safe.
+  const then = await stack.sfn.describeStateMachineForExecution({ executionArn }).catch(() => undefined);
+  if (then?.definition !== stack.definition) return start(stack, `${input}`);
   await calling(`redrive the run ${execution}`, () => stack.sfn.redriveExecution({ executionArn }));
   return whenSeen(stack, execution, redriveCount + 1);
 }

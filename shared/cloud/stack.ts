@@ -4,13 +4,30 @@ import { suggest } from "../job/suggest.ts";
 import { reasonOf } from "../store/s3-client.ts";
 import type { Deployment } from "./deployment.ts";
 
-/** A deployed stack, found by the name of its state machine. */
-export interface Stack {
+/** A stack's state machine, which has the name that `--stack` takes. */
+export interface Machine {
   name: string;
-  sfn: SFN;
   stateMachineArn: string;
+  sfn: SFN;
+  /** For a call whose quota is so low that trying again would only use it up. */
+  sfnOnce: SFN;
+}
+
+/** A deployed stack, as it is now. */
+export interface Stack extends Machine {
+  definition: string;
   deployment: Deployment;
 }
+
+const newClient = (maxAttempts: number): SFN =>
+  new SFN({ maxAttempts, requestHandler: { connectionTimeout: 10_000, socketTimeout: 60_000 } });
+
+export const connect = (name: string, stateMachineArn: string, sfn = newClient(6)): Machine => ({
+  name,
+  stateMachineArn,
+  sfn,
+  sfnOnce: newClient(1),
+});
 
 /** Runs calls to Step Functions, and puts a failure in plain words. */
 export function calling<T>(aim: string, calls: () => Promise<T>): Promise<T> {
@@ -21,7 +38,7 @@ export function calling<T>(aim: string, calls: () => Promise<T>): Promise<T> {
 }
 
 export function findStack(name: string): Promise<Stack> {
-  const sfn = new SFN({ maxAttempts: 6, requestHandler: { connectionTimeout: 10_000, socketTimeout: 60_000 } });
+  const sfn = newClient(6);
   return calling(`look for the stack ${name}`, async () => {
     const machines = [];
     for await (const page of paginateListStateMachines({ client: sfn }, {}))
@@ -44,7 +61,7 @@ export function findStack(name: string): Promise<Stack> {
     const deployment = JSON.parse(definition).States.Plan?.Parameters?.Payload?.deployment;
     if (!deployment)
       throw new InputError(`The state machine ${name} is not factorfold's. Choose another with --stack.`);
-    return { name, sfn, stateMachineArn, deployment };
+    return { ...connect(name, stateMachineArn, sfn), definition, deployment };
   });
 }
 

@@ -1,6 +1,7 @@
 import { ENGINE_VERSION, OUTPUT_VERSION } from "../generated/versions.ts";
 import type { Job } from "../job/schema.ts";
 import { planFolder } from "../output/layout.ts";
+import type { Manifest } from "../output/manifest.ts";
 import type { Batch } from "../workflow/orient.ts";
 import type { Task } from "../workflow/task.ts";
 import type { Deployment } from "./deployment.ts";
@@ -47,6 +48,8 @@ export interface Published {
   out: string;
   /** The address of this run's manifest. */
   manifest: string;
+  tasks: Manifest["tasks"];
+  freshness?: Manifest["freshness"];
 }
 
 export type ReduceOutput = Published | { status: "incomplete"; runId: string; round: number };
@@ -63,3 +66,27 @@ export interface FailureNote {
 export const taskListKey = (runId: string): string => `${planFolder(runId)}tasks.json`;
 export const batchListKey = (runId: string): string => `${planFolder(runId)}batches.json`;
 export const failuresFolder = (runId: string): string => `${planFolder(runId)}failures/`;
+
+/** The input of the notify function: how an execution of the state machine ended. */
+export interface NotifyEvent {
+  stateMachineArn: string;
+  /** The execution's. */
+  name: string;
+}
+
+/** The input of the watch function. */
+export interface WatchEvent {
+  /** By name. Without `maxSilenceDays`, a schedule may be silent for as long as its data may be old. */
+  schedules: Record<string, { out: string; maxSilenceDays?: number }>;
+}
+
+/** The settings of those two functions, as JSON in their environment. */
+export interface Monitoring {
+  stack: string;
+  alarmTopicArn: string;
+  schedules: string[];
+}
+
+export const MONITORING = "FACTORFOLD_MONITORING";
+/** Its age is how long a schedule that has never succeeded has been watched. */
+export const WATCHED = "work/watched.json";

@@ -141,6 +141,10 @@ const options = z.strictObject({
     .refine((range) => range.split("..").every((end) => end === "" || date.safeParse(end).success), RANGE)
     .optional()
     .describe("Fit the folds dated FROM..TO again, even if they are stored"),
+  maxAge: z
+    .union([whole(0, 100_000, ", or auto"), z.literal("auto")], "a whole number of days, or auto")
+    .optional()
+    .describe("Mark the run stale if the last row is more days old than this; auto is 5 for a daily panel"),
   keepRuns: whole(1, 1_000_000).optional().describe("After publishing, prune all but this many runs"),
 });
 

@@ -10,7 +10,7 @@ import { parseJob } from "../workflow/parse-job.ts";
 import { resultIn, type StoredResult } from "./open-result.ts";
 
 /** The options of a job, but for those about storage. `report` is off unless asked for. */
-export type WalkForwardOptions = Omit<JobInput, "panel" | "out" | "recompute" | "keepRuns"> & RunOptions;
+export type WalkForwardOptions = Omit<JobInput, "panel" | "out" | "recompute" | "keepRuns" | "maxAge"> & RunOptions;
 
 export interface WalkForwardResult {
   manifest: Manifest;

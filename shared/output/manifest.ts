@@ -2,6 +2,7 @@ import { FORMAT_VERSION } from "../encoding/format-version.ts";
 import { InputError } from "../errors.ts";
 import type { JobInput } from "../job/schema.ts";
 import type { Account } from "../panel/account.ts";
+import type { Freshness } from "../panel/freshness.ts";
 import type { Summary } from "../report/summary.ts";
 import { readJson } from "../store/json.ts";
 import type { Store } from "../store/store.ts";
@@ -29,6 +30,8 @@ export interface Manifest extends Account {
   repeats?: string;
   /** Set if `latest/` held a run of another job when this one finished. */
   replacesOtherJob?: { runId: string; panel: string };
+  /** Set if the job has a `maxAge`. */
+  freshness?: Freshness;
   job: JobInput;
   /** By which runs on mostly the same assets are known. Format 1 has none. */
   assetSketch?: string;

@@ -36,6 +36,9 @@ const OF_PLAN = /^work\/plans\/[^/]+\/((failures\/)?\w+\.json|orientations\.arro
 /** Where format 1 kept half-written files. */
 const OLD_PARTIAL = /^work\/partial\/[0-9a-f-]{36}$/;
 
+export const VERSIONS_NOTE =
+  "The bucket keeps versions, so what is deleted or replaced there still takes space. Add a lifecycle rule that expires noncurrent versions.";
+
 /** What pruning reads of a stored plan, and of what the orient stage added to it. */
 interface StoredPlan {
   job: Pick<Job, "tables" | "report">;

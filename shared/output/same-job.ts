@@ -5,7 +5,7 @@ import { INPUT_OPTIONS, jobSchema } from "../job/schema.ts";
 import type { Manifest } from "./manifest.ts";
 
 /** Options that change where, how fast or how far a job runs, or which of its results are written. */
-const INCIDENTAL = ["out", "to", "tables", "report", "workers", "foldsPerTask", "recompute", "keepRuns"];
+const INCIDENTAL = ["out", "to", "tables", "report", "workers", "foldsPerTask", "recompute", "keepRuns", "maxAge"];
 const SKETCH_SIZE = 64;
 const HASH_LENGTH = 8;
 

@@ -3,14 +3,23 @@ import { neutralName } from "../models/strategies.ts";
 import type { RowName } from "../panel/calendar.ts";
 import { quoted } from "../panel/input-log.ts";
 import { counted, grouped, percent } from "../text.ts";
-import { type BacktestSummary, type RiskCheck, SIGNIFICANCE, type SignalTest, type Summary } from "./summary.ts";
+import { EXCEPTIONS } from "./stability-tally.ts";
+import {
+  type BacktestSummary,
+  HOLDS,
+  type RiskCheck,
+  SIGNIFICANCE,
+  type SignalTest,
+  type Stability,
+  type Summary,
+} from "./summary.ts";
 
 export const pValue = (p: number): string => (p < 0.001 ? "<0.001" : p.toFixed(3));
 
 export const describeWalk = ({ window, expanding, step }: JobInput): string =>
   `window ${expanding ? `expanding from ${window}` : window}, step ${step}`;
 
-function boundsFinding({ passing, components }: Summary): string | undefined {
+export function boundsFinding({ passing, components }: Summary): string | undefined {
   const { bound, robustBound } = passing;
   if (bound === null) return undefined;
   const all = components.length;
@@ -26,6 +35,19 @@ function boundsFinding({ passing, components }: Summary): string | undefined {
       ? "no component is shown to be real"
       : `${counted(robustBound, "component")} ${robustBound === 1 ? "is" : "are"} real, and the rest are not shown to be real`;
   return `In the median fold, ${verdict}. That is by the robust bound, which allows for calm and wild days and for strong factors. The plain Marchenko-Pastur bound counts ${plain}.`;
+}
+
+export const isStable = ({ held }: Stability): boolean => held >= 1 - EXCEPTIONS;
+
+export function stabilityFinding(stability: Stability, rowName: RowName): string {
+  const { lag, held, directions, steady, changing } = stability;
+  const test = `a correlation of ${HOLDS} or more with the loadings ${counted(lag, rowName)} earlier`;
+  const space = isStable(stability)
+    ? `The factors hold together: in ${percent(held)} of the folds, every direction has ${test}.`
+    : `Of ${counted(directions, "direction")}, ${steady || "none"} ${steady > 1 ? "keep" : "keeps"} ${test} in nine folds of ten. All do in ${percent(held)} of the folds.`;
+  const names = new Intl.ListFormat("en").format(changing.map(String));
+  const subject = changing.length > 1 ? `Components ${names} often turn` : `Component ${names} often turns`;
+  return changing.length > 0 ? `${space} ${subject} into something else over that time.` : space;
 }
 
 /** Whether anything predicts, allowing for how many things were tried. */
@@ -68,7 +90,7 @@ export function noveltyOf(signal: string, tests: SignalTest[]): "new" | "known" 
   return predicts(neutralName(signal)) ? "new" : predicts(signal) ? "known" : "none";
 }
 
-function noveltyFinding(signals: string[], tests: SignalTest[]): string {
+export function noveltyFinding(signals: string[], tests: SignalTest[]): string {
   const { new: fresh, known, none } = Object.groupBy(signals, (signal) => noveltyOf(signal, tests));
   const parts = [
     fresh && `${quoted(...fresh)} ${fresh.length > 1 ? "predict" : "predicts"} even net of the factors`,
@@ -91,7 +113,7 @@ export function miscalibrated(checks: RiskCheck[]): RiskCheck | undefined {
   return checks.filter((check) => excess(check) > 1).sort((a, b) => excess(b) - excess(a))[0];
 }
 
-function riskFinding(checks: RiskCheck[]): string {
+export function riskFinding(checks: RiskCheck[]): string {
   const worst = miscalibrated(checks);
   const verdict = worst
     ? `${worst.bias > 1 ? "understates" : "overstates"} the risk of ${PORTFOLIO_NAMES[worst.portfolio]} portfolios`
@@ -100,12 +122,15 @@ function riskFinding(checks: RiskCheck[]): string {
   return `The risk model ${verdict}. Out of sample, realized over forecast volatility is ${each.join(", ")} portfolios; 1 is right.`;
 }
 
-/** What the run found, in plain sentences: a paragraph for each question that it can answer. */
-export function findings(summary: Summary): string[] {
-  const { folds, keptVarianceShare, rSquared, tests, backtest, signals = [], proximate } = summary;
-  const keptAny = summary.components.some(({ kept }) => kept > 0);
-  const hasSignals = keptAny || signals.length > 0;
-  const noun = summary.isLevels ? "change" : "return";
+export const keepsAny = ({ components }: Summary): boolean => components.some(({ kept }) => kept > 0);
+export const nounOf = ({ isLevels }: Summary): string => (isLevels ? "change" : "return");
+
+export const NO_BACKTEST_OF_LEVELS =
+  "There is no backtest or pricing: they need returns, and the changes of levels are none.";
+
+export function varianceFinding(summary: Summary): string {
+  const { keptVarianceShare, rSquared } = summary;
+  const [keptAny, noun] = [keepsAny(summary), nounOf(summary)];
   const variance = [
     !keptAny && "No fold kept a component, so there are no factors, portfolios or signals from them.",
     keptAny &&
@@ -115,18 +140,32 @@ export function findings(summary: Summary): string[] {
       rSquared &&
       `Out of sample they explain ${percent(rSquared.totalLeftOut, 1)} of each ${noun} from the other assets' ${noun}s (left-out R-squared; ${percent(rSquared.total, 1)} if each asset helps to fit itself), and their premia predict ${percent(rSquared.predictive, 2)}.`,
   ];
+  return variance.filter(Boolean).join(" ");
+}
+
+export const proximateFinding = ({ proximate }: Summary): string | null =>
+  proximate &&
+  `The proximate portfolios follow the factors with a mean generalized correlation of ${proximate.correlation.toFixed(2)} (${proximate.squared.toFixed(2)} squared).`;
+
+export const convergenceFinding = ({ folds }: Summary): string | false =>
+  folds.unconverged > 0 &&
+  `The fit did not converge in ${counted(folds.unconverged, "fold")}; the folds table says which.`;
+
+/** What the run found, in plain sentences: a paragraph for each question that it can answer. */
+export function findings(summary: Summary): string[] {
+  const { tests, backtest, signals = [], stability } = summary;
+  const [hasSignals, noun] = [keepsAny(summary) || signals.length > 0, nounOf(summary)];
   const paragraphs = [
     boundsFinding(summary),
-    variance.filter(Boolean).join(" "),
+    varianceFinding(summary),
+    stability && stabilityFinding(stability, summary.panel.rowName),
     hasSignals && tests && predictionFinding(tests, summary.panel.rowName, noun),
     signals.length > 0 && tests?.length && noveltyFinding(signals, tests),
     hasSignals && backtest && backtestFinding(backtest, summary.panel.rowName),
-    summary.isLevels && "There is no backtest or pricing: they need returns, and the changes of levels are none.",
+    summary.isLevels && NO_BACKTEST_OF_LEVELS,
     summary.risk?.length && riskFinding(summary.risk),
-    proximate &&
-      `The proximate portfolios follow the factors with a mean generalized correlation of ${proximate.correlation.toFixed(2)} (${proximate.squared.toFixed(2)} squared).`,
-    folds.unconverged > 0 &&
-      `The fit did not converge in ${counted(folds.unconverged, "fold")}; the folds table says which.`,
+    proximateFinding(summary),
+    convergenceFinding(summary),
   ];
   return paragraphs.filter((paragraph): paragraph is string => Boolean(paragraph));
 }

@@ -2,6 +2,7 @@ import { type Columns, Mean, rowsOf } from "../columns.ts";
 import type { Job } from "../job/schema.ts";
 import { formatTime } from "../panel/panel.ts";
 import type { PanelSummary } from "../panel/panel-summary.ts";
+import { StabilityTally } from "./stability-tally.ts";
 import { type Summary, signalTests, strategyTests } from "./summary.ts";
 
 type Numbers = Record<string, Float64Array>;
@@ -59,6 +60,7 @@ export class Summarizer {
   private readonly plain: Passes;
   private readonly robust: Passes;
   private readonly proximate = { correlation: new Mean(), squared: new Mean() };
+  private readonly drift = new StabilityTally();
   tests: Summary["tests"] = null;
   backtest: Summary["backtest"] = null;
   private risk: Summary["risk"] = null;
@@ -68,7 +70,11 @@ export class Summarizer {
   readonly readers: Partial<Record<string, (columns: Columns) => void>> = {
     folds: (columns) => this.addFolds(columns as Numbers),
     components: (columns) => this.addComponents(columns as Numbers),
-    correlations: (columns) => this.addCorrelations(columns.comparison, columns as Numbers),
+    correlations: (columns) => {
+      this.addCorrelations(columns.comparison, columns as Numbers);
+      this.drift.addCorrelations(columns);
+    },
+    identities: (columns) => this.drift.addIdentities(columns as Numbers),
     ic_summary: (columns) => {
       this.tests = signalTests(columns);
     },
@@ -114,6 +120,7 @@ export class Summarizer {
       })),
       passing: { bound: plain.median(fitted), robustBound: robust.median(fitted) },
       keptVarianceShare: orNull(this.keptShare.value),
+      stability: this.drift.stability(job.driftLag),
       tests,
       backtest: this.backtest,
       risk: this.risk,

@@ -50,6 +50,23 @@ export interface ComponentSummary {
   ic: SignalTest | null;
 }
 
+/** A direction holds if its generalized correlation with the loadings a drift lag earlier is at least this. */
+export const HOLDS = 0.9;
+/** Under this cosine, most of a component's squared loadings lie outside what it was before. */
+export const SAME_IDENTITY = Math.SQRT1_2;
+
+/** Over the folds that can be set against one a drift lag earlier. */
+export interface Stability {
+  lag: number;
+  /** The share of them in which every direction holds. */
+  held: number;
+  /** The median number of directions that are compared, and how many hold in nine folds of ten. */
+  directions: number;
+  steady: number;
+  /** The components that have another identity than a drift lag earlier in over a tenth of their folds. */
+  changing: number[];
+}
+
 export interface Summary {
   panel: PanelSummary;
   folds: {
@@ -66,6 +83,7 @@ export interface Summary {
   passing: { bound: number | null; robustBound: number | null };
   /** The mean over folds of the kept components' share of variance. */
   keptVarianceShare: number | null;
+  stability: Stability | null;
   /** Most significant first. */
   tests: SignalTest[] | null;
   backtest: BacktestSummary | null;

@@ -50,6 +50,9 @@ export function reasonOf(error: unknown): string {
   if (/^(ExpiredToken|InvalidAccessKeyId|InvalidSignature|SignatureDoesNotMatch|UnrecognizedClient)/.test(name)) {
     return `AWS did not accept the credentials (${name}). Sign in again, or correct them`;
   }
+  if (/^KMS\.|\bkms:/.test(`${name} ${message}`)) {
+    return `the bucket's KMS key could not be used (${message}). Allow kms:Decrypt and kms:GenerateDataKey on it; in a stack, give it as encryptionKey`;
+  }
   if (statusOf(error) === 403 || name.startsWith("AccessDenied")) {
     // An answer to HEAD has no body, so it has no message.
     const detail = name.startsWith("AccessDenied") ? ` (${message})` : "";

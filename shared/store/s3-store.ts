@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { extname } from "node:path";
 import {
   AbortMultipartUploadCommand,
@@ -7,6 +8,7 @@ import {
   CreateMultipartUploadCommand,
   DeleteObjectsCommand,
   GetObjectCommand,
+  HeadBucketCommand,
   HeadObjectCommand,
   ListObjectsV2Command,
   PutObjectCommand,
@@ -26,6 +28,9 @@ const KEYS_PER_DELETE = 1000;
 const CONTENT_TYPES: Record<string, string> = { ".html": "text/html; charset=utf-8", ".json": "application/json" };
 
 type Upload = { Bucket: string; Key: string; UploadId: string | undefined };
+
+/** A bucket with Object Lock takes no upload without a checksum. This is the one that every S3 server knows. */
+const checked = (Body: Uint8Array) => ({ Body, ContentMD5: hash("md5", Body, "base64") });
 
 /** Regroups bytes into parts of `size`, and a last one that is shorter and may be empty. */
 async function* partsOf(
@@ -69,11 +74,23 @@ export class S3Store implements Store {
     return `s3://${this.bucket}/${this.at(key).Key}`;
   }
 
+  /** The bucket's, if the server says. */
+  async region(): Promise<string | undefined> {
+    const request = { Bucket: this.bucket };
+    return (await this.send("list", "", () => this.client.send(new HeadBucketCommand(request)))).BucketRegion;
+  }
+
   async stat(key: string): Promise<StoredObject | undefined> {
     if (/(^|\/)$/.test(this.at(key).Key)) return undefined;
     try {
       const head = await this.send("read", key, () => this.client.send(new HeadObjectCommand(this.at(key))));
-      return { key, size: Number(head.ContentLength), version: `${head.ETag}`, modified: Number(head.LastModified) };
+      const object = {
+        key,
+        size: Number(head.ContentLength),
+        version: `${head.ETag}`,
+        modified: Number(head.LastModified),
+      };
+      return (head.VersionId ?? "null") === "null" ? object : { ...object, isVersioned: true };
     } catch (error) {
       if (error instanceof MissingObjectError) return undefined;
       throw error;
@@ -105,14 +122,14 @@ export class S3Store implements Store {
     try {
       let part = await parts.next();
       if (!part.done && part.value.length < this.sizes.uploadPart) {
-        const request = { ...this.at(key), Body: part.value, ContentType: CONTENT_TYPES[extname(key)] };
+        const request = { ...this.at(key), ...checked(part.value), ContentType: CONTENT_TYPES[extname(key)] };
         await this.send("write", key, () => this.client.send(new PutObjectCommand(request)));
         return;
       }
       await this.multipart(key, async (upload) => {
         const sent: CompletedPart[] = [];
         while (part.value?.length) {
-          const request = { ...upload, PartNumber: sent.length + 1, Body: part.value };
+          const request = { ...upload, PartNumber: sent.length + 1, ...checked(part.value) };
           const sending = this.send("write", key, () => this.client.send(new UploadPartCommand(request)));
           const [{ ETag }, next] = await Promise.all([sending, parts.next()]);
           sent.push({ PartNumber: request.PartNumber, ETag });
@@ -147,7 +164,8 @@ export class S3Store implements Store {
     const source = await this.stat(from);
     if (!source) throw new MissingObjectError(this.locate(from));
     if (source.size > this.sizes.wholeCopy) return this.join(to, [{ ...source, start: 0, end: source.size }]);
-    const request = { ...this.at(to), CopySource: this.copySource(from) };
+    // Copying annotations, which is the default, takes rights of its own.
+    const request = { ...this.at(to), CopySource: this.copySource(from), AnnotationDirective: "EXCLUDE" as const };
     await this.send("copy", from, () => this.client.send(new CopyObjectCommand(request)));
   }
 
@@ -163,7 +181,7 @@ export class S3Store implements Store {
       mapConcurrently(parts, 16, async (part, index) => {
         const PartNumber = index + 1;
         if (!isCopied(part, this.sizes.leastPart)) {
-          const request = { ...upload, PartNumber, Body: await fetched(part) };
+          const request = { ...upload, PartNumber, ...checked(await fetched(part)) };
           const { ETag } = await this.send("write", key, () => this.client.send(new UploadPartCommand(request)));
           return { PartNumber, ETag };
         }

@@ -9,6 +9,8 @@ export interface StoredObject {
   version: string;
   /** Milliseconds since 1970. */
   modified: number;
+  /** From `stat`: whether the store keeps the object after it is replaced or deleted. */
+  isVersioned?: boolean;
 }
 
 export interface ReadOptions {

@@ -1,14 +1,11 @@
 import { columnsOf } from "../columns.ts";
 import { correlationsBetween, correlationsFromProducts } from "../evaluate/generalized-correlations.ts";
 import { referenceWindow, unitRows } from "../evaluate/reference-window.ts";
-import { allocate, type Indexes, indexesOf, vectorOf, zeros } from "../linalg/arena.ts";
-import { Dense } from "../linalg/dense.ts";
-import { filled, pick, place, select } from "../linalg/elements.ts";
 import { loadingsRecorder, universeRecorder } from "../recording/common-recorders.ts";
+import { drift } from "../recording/drift.ts";
 import { withLoadings } from "../recording/fold.ts";
-import type { FoldRecord } from "../recording/fold-record.ts";
 import { recorder } from "../recording/recorder.ts";
-import type { Comparison, Table } from "../recording/table.ts";
+import type { Table } from "../recording/table.ts";
 import { needsFixedLoadings } from "../recording/table.ts";
 
 export const cosinesRecorder = recorder({
@@ -30,28 +27,6 @@ export const cosinesRecorder = recorder({
     },
   }),
 });
-
-/** A fold's loadings on some of its assets, given by label. */
-function loadingsOn(fold: FoldRecord, shared: Indexes, labels: number): Dense {
-  const { vectors } = fold.loadings();
-  const [out, own, byLabel] = [new Dense(vectors.length, shared.length), indexesOf(fold.assets()), allocate(labels)];
-  for (let k = 0; k < out.rows; k++) pick(place(vectorOf(vectors[k]), own, byLabel), shared, 0, out.row(k));
-  return out;
-}
-
-/** On the assets that both folds have, if there are more than the job's factors. */
-const drift: Comparison<"cosines"> = {
-  name: "drift",
-  fields: ["cosines"],
-  against: "lagged",
-  compare(out, fold, earlier, job, labels) {
-    if (fold.kept.length === 0 || !earlier?.kept.length) return;
-    const wasThere = place(filled(earlier.assetCount, 1), indexesOf(earlier.assets()), zeros(labels));
-    const shared = select(indexesOf(fold.assets()), wasThere, ">", 0);
-    if (shared.length > job.factors)
-      out.cosines.append(correlationsBetween(loadingsOn(fold, shared, labels), loadingsOn(earlier, shared, labels)));
-  },
-};
 
 export const correlations: Table = {
   name: "correlations",

@@ -15,6 +15,7 @@ import { folds } from "./folds.ts";
 import { groups } from "./groups.ts";
 import { ic } from "./ic.ts";
 import { icSummary } from "./ic-summary.ts";
+import { identities } from "./identities.ts";
 import { loadings } from "./loadings.ts";
 import { positions } from "./positions.ts";
 import { predictions } from "./predictions.ts";
@@ -40,6 +41,7 @@ export const TABLES: Table[] = [
   proximate,
   groups,
   correlations,
+  identities,
   referenceCorrelations,
   factorCovariance,
   turnover,

@@ -1,7 +1,7 @@
 import type { StoredArrays } from "../encoding/stored-arrays.ts";
 import type { Inputs } from "../input/inputs.ts";
 import type { Signals } from "../input/side-files/lined-up.ts";
-import { scoped } from "../linalg/arena.ts";
+import { allocate, scoped, vectorOf } from "../linalg/arena.ts";
 import { Dense } from "../linalg/dense.ts";
 import { canonical, filled } from "../linalg/elements.ts";
 import { RECENT_ROWS } from "../models/universe.ts";
@@ -11,6 +11,10 @@ import { CharacteristicSorter, cutCaps, usedBy } from "./chunk-snapshots.ts";
 /** Consecutive rows of the inputs. It names its own assets, so it does not change when another lists or leaves. */
 export type Chunk = StoredArrays<{ assets: string[]; breakpoints?: string[]; characteristics?: string[] }>;
 
+/** NaN has many bit patterns, which differ between processors, and zero has two. One of each gives the same data one name. */
+const withOneSpelling = (values: Float64Array): Float64Array =>
+  scoped(() => canonical(vectorOf(values), allocate(values.length)).slice());
+
 /** `rows × series`. */
 function cutReturns(series: Series[], start: number, end: number): Float64Array {
   const rows = end - start;
@@ -19,7 +23,6 @@ function cutReturns(series: Series[], start: number, end: number): Float64Array 
     const { first, values } = within(series[column], start, end);
     byAsset.values.set(values, column * rows + first);
   }
-  // NaN has many bit patterns and zero has two; one of each keeps a chunk's name the same for the same data.
   return canonical(byAsset.transpose().values, byAsset.values).slice();
 }
 
@@ -50,11 +53,11 @@ function cutChunk(inputs: Inputs, start: number, end: number, sorter?: Character
   if (reference) {
     const count = reference.names.length;
     const at = (_: unknown, i: number): number => reference.returns[i % count][start + Math.floor(i / count)];
-    chunk.arrays.reference = Float64Array.from({ length: (end - start) * count }, at);
+    chunk.arrays.reference = withOneSpelling(Float64Array.from({ length: (end - start) * count }, at));
   }
   if (caps) {
     const [used, positions] = usedBy(caps.ofRow.subarray(start, end));
-    chunk.arrays.caps = cutCaps(caps, alive, used);
+    chunk.arrays.caps = withOneSpelling(cutCaps(caps, alive, used));
     chunk.arrays.capsOfRow = positions;
   }
   if (characteristics && sorter) {

@@ -138,7 +138,7 @@ async function draft(
     rowsPerPrediction: job.given ? schedule.stride : 1,
   };
   const { account } = inputs;
-  const { out, workers, keepRuns, asked: _, ...shown } = job;
+  const { out, workers, keepRuns, maxAge, asked: _, ...shown } = job;
   const digest = contentName([OUTPUT_VERSION, { ...facts, job: shown }, account, tasks.map(({ result }) => result)]);
   const repeats = job.recompute ? undefined : await findRepeat(store, committedRuns(seen), digest);
 

@@ -8,6 +8,7 @@ import { checkCommand, namesWrittenBy } from "../output/ownership.ts";
 import { prune } from "../output/prune.ts";
 import { publish } from "../output/publish.ts";
 import { isSameJob } from "../output/same-job.ts";
+import { freshnessOf } from "../panel/freshness.ts";
 import { readJson, writeJson } from "../store/json.ts";
 import type { Store } from "../store/store.ts";
 import type { Encoding } from "./orient.ts";
@@ -28,7 +29,7 @@ export type Reduced =
 
 /** Writes the run's folder, and its manifest last. Everything is on the disk before the manifest is. */
 async function commit(store: Store, plan: Plan, encoding: Encoding, options: ReduceOptions): Promise<Manifest> {
-  const { runId, startedAt, tasks, computed, digest } = plan;
+  const { runId, startedAt, job, tasks, computed, digest } = plan;
   const { contents, groups } = await (plan.repeats
     ? repeatRun(store, plan, plan.repeats)
     : plan.job.compare
@@ -42,6 +43,7 @@ async function commit(store: Store, plan: Plan, encoding: Encoding, options: Red
     startedAt,
     finishedAt: new Date().toISOString(),
     tasks: { total: tasks.length, computed: computed.length, reused: tasks.length - computed.length },
+    freshness: job.maxAge === undefined ? undefined : freshnessOf(plan.panel, job.maxAge, Date.now()),
   };
   // The header comes first in the file, and wins over that of a run which this one repeats.
   const manifest: Manifest = Object.assign({ ...header }, contents, header, { replacesOtherJob: undefined });

@@ -17,6 +17,8 @@ export interface ResourceEstimate {
 export type StageEstimates = Record<"plan" | "fit" | "orient" | "encode" | "reduce", ResourceEstimate> & {
   /** How many calls the encode stage takes for a whole run. */
   batches: number;
+  /** In bytes: one copy of the run's tables, and the cache that later runs reuse. */
+  stored: { tables: number; cache: number };
 };
 
 /** Which of the stack's `memory` props each stage runs with. */
@@ -105,6 +107,10 @@ export function estimateStages(
       bytes: BASE_BYTES + WRITER_BYTES + 8 * details + 3 * small,
     },
     batches: details > 0 ? Math.ceil(tasks / tasksPerBatch) : 0,
+    stored: {
+      tables: 7.2 * (folds / size) * details + (ranked ? 5 : 1) * small,
+      cache: 8 * (values * (1 + given) + (folds / size) * details + results) + (ranked ? 6 : 1) * small,
+    },
   };
 }
 
@@ -117,11 +123,12 @@ export function combinedEstimates([first, ...others]: StageEstimates[]): StageEs
       own.seconds = stage === "reduce" ? own.seconds + seconds / 4 : Math.max(own.seconds, seconds);
       own.bytes = Math.max(own.bytes, bytes);
     }
+    combined.stored.cache += other.stored.cache;
   }
   return combined;
 }
 
-const ADVICE: Record<keyof FunctionLimits, string> = {
+export const ADVICE: Record<keyof FunctionLimits, string> = {
   plan: "Use fewer dates or assets",
   fit: "Lower --folds-per-task, --window or, for the autoencoder, --seeds",
   reduce: "Raise --step or --folds-per-task, or ask for fewer --tables",

@@ -47,7 +47,7 @@ const NOT_IN_NAME = new Set([
     " ",
   ),
   ..."breakpointAssets reference groups characteristics characteristicsLag signals signalsLag".split(" "),
-  ..."out asked compare given costBps step expanding firstFold driftLag tables report workers foldsPerTask recompute keepRuns".split(
+  ..."out asked compare given costBps step expanding firstFold driftLag tables report workers foldsPerTask recompute keepRuns maxAge".split(
     " ",
   ),
 ]);

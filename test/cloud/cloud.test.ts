@@ -4,9 +4,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
+import { DAY } from "../../shared/panel/panel.ts";
 import { S3Store } from "../../shared/store/s3-store.ts";
 import { expectSameTables, factorfold } from "../functions/helpers.ts";
 import { storeContract } from "../store/contract.ts";
+import { csvOf, market, timeOf } from "../support/runs.ts";
 import { BUCKET, refusals, resourcesOf } from "../support/template.ts";
 import { type OfflineCloud, startOfflineCloud } from "./offline-cloud.ts";
 
@@ -39,7 +41,12 @@ const putMarket = (name) =>
   new S3Store(`s3://${BUCKET}/inputs`).write(name, readFileSync(join(cloud.folder, "market.parquet")));
 
 beforeAll(async () => {
-  const nightly = { cron: "30 18 ? * MON-FRI *", timeZone: "America/New_York", job: { panel: "inputs/a.csv" } };
+  const nightly = {
+    cron: "30 18 ? * MON-FRI *",
+    timeZone: "America/New_York",
+    onArrival: true,
+    job: { panel: "inputs/a.parquet", window: 60, foldsPerTask: 50 },
+  };
   cloud = await startOfflineCloud({
     concurrency: 4,
     schedules: { nightly },
@@ -82,7 +89,9 @@ describe("a cloud run", () => {
       ]),
     );
     expect(invoked("fit")).toHaveLength(job.includes("--folds-per-task 1") ? summary.folds.count : tasks.total);
-    for (const { Handler, MemorySize } of resourcesOf(cloud.template, "AWS::Lambda::Function")) {
+    for (const { Handler, MemorySize } of resourcesOf(cloud.template, "AWS::Lambda::Function").filter(
+      (one) => one.Architectures,
+    )) {
       expect(invoked(Handler.split(".")[0]).at(-1)?.peakBytes ?? 0).toBeLessThan(MemorySize * 2 ** 20);
     }
     await cli(`run ${job} --out ${name}`);
@@ -235,6 +244,73 @@ describe("faults", () => {
   ])("run %s is refused before anything is sent", async (line, message) => {
     expect(await cli(`run ${line}`)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
     expect(cloud.requests).toEqual([]);
+  });
+});
+
+describe("a schedule", () => {
+  /** Starts the job as its rule would, and then calls notify as the end of the execution would. */
+  async function arrive() {
+    const rule = resourcesOf(cloud.template, "AWS::Events::Rule").find(
+      (one) => one.EventPattern?.source[0] === "aws.s3",
+    );
+    const [{ stateMachineArn }] = (await cloud.sfn.listStateMachines()).stateMachines;
+    const name = randomUUID();
+    await cloud.sfn.startExecution({ stateMachineArn, name, input: rule.Targets[0].Input });
+    const status = await cli(`status ${name}`);
+    expect((await cloud.lambdas.invoke("notify", { stateMachineArn, name })).error).toBeUndefined();
+    return { name, status, messages: cloud.messages.splice(0) };
+  }
+
+  it("sends a message for each failure, with the schedule, the cause and the command", async () => {
+    for (const _ of [1, 2]) {
+      const { name, messages } = await arrive();
+      expect(messages.map(({ Subject }) => Subject)).toEqual(["factorfold Factorfold: the schedule nightly failed"]);
+      expect(messages[0].Message).toMatch(
+        new RegExp(`inputs/a.parquet does not exist.*factorfold resume ${name}`, "s"),
+      );
+    }
+  });
+
+  it("names the task that failed", async () => {
+    await putMarket("a.parquet");
+    cloud.script.deny = ({ caller, key }) => caller === "fit" && key.includes("work/results/");
+    expect((await arrive()).messages[0].Message).toMatch(
+      /Task \d, the folds from.*Could not write.*factorfold resume/s,
+    );
+  });
+
+  it("publishes old data, and says so in a message, the manifest, the exit code and the list of runs", async () => {
+    await putMarket("a.parquet");
+    const { status, messages } = await arrive();
+    expect(status).toMatchObject({ code: 3, stderr: expect.stringContaining("The data is stale") });
+    expect(messages.map(({ Subject }) => Subject)).toEqual([
+      "factorfold Factorfold: the schedule nightly ran on stale data",
+    ]);
+    expect(messages[0].Message).toContain(`factorfold runs ${outOf("nightly")}`);
+    expect((await cli(`runs ${outOf("nightly")}`)).stdout).toContain("STALE");
+    await expect
+      .poll(() => cloud.lambdas.logs.at(-1))
+      .toContain('"Schedule":"nightly","TasksComputed":3,"TasksReused":0');
+  });
+
+  it("says nothing of fresh data, and shows a restatement the next morning", async () => {
+    const rows = market({ rows: 100, assets: 12 });
+    const today = Math.floor(Date.now() / DAY) * DAY;
+    const put = () =>
+      new S3Store(`s3://${BUCKET}/inputs`).write(
+        "a.parquet",
+        Buffer.from(
+          csvOf(rows).replace(/^\d{4}-\d\d-\d\d/gm, (date) =>
+            new Date(Date.parse(date) - timeOf(99) + today).toISOString().slice(0, 10),
+          ),
+        ),
+      );
+    await put();
+    expect(await arrive()).toMatchObject({ status: { code: 0 }, messages: [] });
+    rows[70][3] = 0.05;
+    await put();
+    await arrive();
+    expect((await cli(`diff ${outOf("nightly")}`)).stdout).toMatch(/RESTATED: 1 changed.*A0003 +\S+ -> 0.05/s);
   });
 });
 

@@ -31,10 +31,12 @@ async function forward(port: number, request: IncomingMessage, body: Buffer, res
   return { status: answer.statusCode, bytesReceived: bytes.length };
 }
 
-/** One endpoint for all three services: it runs Lambda's Invoke itself, and passes the rest to moto and SeaweedFS. */
-export async function startGateway(ports: { moto: number; s3: number }, bundles: string) {
+/** One endpoint for all services: it answers Lambda's Invoke and SNS's Publish itself, and passes the rest to moto and SeaweedFS. */
+export async function startGateway(ports: { moto: number; s3: number }, bundles: string, env: object) {
   const requests: S3Request[] = [];
   const script: Script = {};
+  /** What was published to SNS. */
+  const messages: Record<string, string>[] = [];
 
   async function invoke(step: string, event: object, response: ServerResponse): Promise<void> {
     const fault = await script.invoke?.(step, event);
@@ -52,6 +54,10 @@ export async function startGateway(ports: { moto: number; s3: number }, bundles:
     const step = /^\/2015-03-31\/functions\/.*%3A(\w+)\/invocations/.exec(`${request.url}`)?.[1];
     if (step) return invoke(step, JSON.parse(body.toString()), response);
     if (request.headers["x-amz-target"]) return forward(ports.moto, request, body, response);
+    if (request.headers.authorization?.includes("/sns/")) {
+      messages.push(Object.fromEntries(new URLSearchParams(body.toString())));
+      return response.end("<PublishResponse><PublishResult/></PublishResponse>");
+    }
     const logged = describeRequest(request, body);
     // This is the key that moto signs with.
     if (logged.caller === "ak") logged.caller = "states";
@@ -62,6 +68,6 @@ export async function startGateway(ports: { moto: number; s3: number }, bundles:
   }
 
   const server = await listen((request, response) => route(request, response).catch(() => response.destroy()));
-  const lambdas = startLambdas(bundles, server.url);
-  return { ...server, requests, script, lambdas };
+  const lambdas = startLambdas(bundles, server.url, env);
+  return { ...server, requests, script, messages, lambdas };
 }

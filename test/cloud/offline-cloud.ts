@@ -46,7 +46,7 @@ async function synthesize(output: string, props: object) {
 }
 
 function weedArguments(folder: string, ports: number[]): string[] {
-  const identities = ["user", "ak", "plan", "fit", "orient", "encode", "reduce"].map((name) => ({
+  const identities = ["user", "ak", "plan", "fit", "orient", "encode", "reduce", "notify", "watch"].map((name) => ({
     name,
     credentials: [{ accessKey: name, secretKey: "sk" }],
     actions: ["Admin"],
@@ -111,7 +111,10 @@ export async function startOfflineCloud(props: object = {}) {
     Object.assign(process.env, awsEnvironment(`http://127.0.0.1:${moto}`));
     const whenWeedTakes = serve("SeaweedFS", tools.weed, weedArguments(folder, weedPorts));
     const { bundles, ...synthesized } = await synthesize(join(folder, "cdk.out"), props);
-    gateway = await startGateway({ moto, s3: weedPorts[0] }, bundles);
+    const variables = resourcesOf(synthesized.template, "AWS::Lambda::Function").map(
+      (one) => one.Environment?.Variables,
+    );
+    gateway = await startGateway({ moto, s3: weedPorts[0] }, bundles, Object.assign({}, ...variables));
     const launcher = [join(import.meta.dirname, "moto-launcher.py"), "-H", "127.0.0.1", "-p", `${moto}`];
     const whenMotoTakes = serve("moto", tools.python, launcher, { MOTO_PORT: new URL(gateway.url).port });
 

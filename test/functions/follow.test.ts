@@ -17,7 +17,7 @@ const server = await listen(async (request, response) => {
   const action = `${request.headers["x-amz-target"]}`.split(".")[1];
   calls.push([action, JSON.parse(await text(request))]);
   if (action === "RedriveExecution") Object.assign(answers.DescribeExecution, { redriveCount: 1 });
-  const answer = answers[action] ?? {};
+  const answer = typeof answers[action] === "function" ? answers[action](calls.at(-1)[1]) : (answers[action] ?? {});
   response.writeHead("__type" in answer ? 400 : 200).end(JSON.stringify(answer));
 });
 afterAll(server.close);
@@ -28,6 +28,7 @@ beforeEach(() => {
   answers = {
     ListStateMachines: { stateMachines: [{ name: "Factorfold", stateMachineArn }] },
     DescribeStateMachine: { definition },
+    DescribeStateMachineForExecution: { definition },
   };
 });
 
@@ -79,6 +80,40 @@ describe("following", () => {
     expect(calls.slice(2).map(([action]) => action)).toEqual(["DescribeExecution", "GetExecutionHistory"]);
   });
 
+  it("asks for a Map's count once in many looks, and goes on if that is throttled", async () => {
+    const input = JSON.stringify({ tasks: { total: 10, reused: 3 } });
+    answers.DescribeExecution = { status: "RUNNING" };
+    answers.GetExecutionHistory = {
+      events: [{ stateEnteredEventDetails: { name: "Fit", input } }, { mapRunStartedEventDetails: { mapRunArn: "m" } }],
+    };
+    answers.DescribeMapRun = { __type: "ThrottlingException" };
+    const [controller, seen] = [new AbortController(), []];
+    const onProgress = ({ done }) => seen.push(done) === 3 && controller.abort();
+    await expect(
+      follow(await findStack("Factorfold"), "x", { wait: true, signal: controller.signal, onProgress }),
+    ).rejects.toThrow("aborted");
+    expect([seen, calls.filter(([action]) => action === "DescribeMapRun").length]).toEqual([[3, 3, 3], 1]);
+  });
+
+  it.each([
+    ["Plan", "Runtime.OutOfMemory", "plan function ran out of memory.*memory.plan"],
+    ["Orient", "Runtime.ExitError", "orient function was killed.*memory.reduce"],
+    ["Encode", "Runtime.OutOfMemory", "encode function ran out of memory.*memory.fit"],
+    ["Reduce", "Sandbox.Timedout", "reduce function ran out of time.*timeouts.callSeconds"],
+  ])("says what to raise when %s ends in %s", async (name, error, advice) => {
+    const inMap = name === "Encode";
+    const failed = { name: "x", status: "FAILED" };
+    answers.DescribeExecution = ({ executionArn }) => ({
+      ...failed,
+      error: inMap && executionArn !== "item" ? "States.ExceedToleratedFailureThreshold" : error,
+    });
+    answers.ListExecutions = { executions: [{ executionArn: "item" }] };
+    answers.GetExecutionHistory = {
+      events: [{ stateEnteredEventDetails: { name } }, inMap ? { mapRunStartedEventDetails: { mapRunArn: "m" } } : {}],
+    };
+    await expect(follow(await findStack("Factorfold"), "x", { wait: true })).rejects.toThrow(new RegExp(advice));
+  });
+
   it("reports a time-out", async () => {
     answers.DescribeExecution = { name: "x", status: "TIMED_OUT" };
     await expect(follow(await findStack("Factorfold"), "x", { wait: true })).rejects.toThrow(
@@ -88,6 +123,16 @@ describe("following", () => {
 });
 
 describe("resuming", () => {
+  it.each([{ definition: "{}" }, { __type: "AccessDeniedException" }])(
+    "starts anew if the definition was, or may be, another: %j",
+    async (then) => {
+      answers.DescribeExecution = { status: "FAILED", redriveStatus: "REDRIVABLE", input: "{}" };
+      answers.DescribeStateMachineForExecution = then;
+      expect(await resume(await findStack("Factorfold"), "x")).not.toBe("x");
+      expect(calls.map(([action]) => action)).not.toContain("RedriveExecution");
+    },
+  );
+
   it.each([
     [{ status: "FAILED", redriveStatus: "REDRIVABLE" }, "RedriveExecution"],
     [{ status: "FAILED", redriveStatus: "NOT_REDRIVABLE" }, "StartExecution"],
@@ -96,7 +141,7 @@ describe("resuming", () => {
   ])("%j leads to %s", async (execution, action) => {
     answers.DescribeExecution = { ...execution, executionArn: "arn", input: '{"panel":"inputs/a.csv"}' };
     const name = await resume(await findStack("Factorfold"), "x");
-    const [called, request] = calls.slice(2, 4).at(-1);
+    const [called, request] = calls.find(([called]) => /^(Redrive|Start)/.test(called)) ?? calls.at(-1);
     expect(called).toBe(action);
     if (action !== "StartExecution") expect(name).toBe("x");
     else expect(request).toEqual({ stateMachineArn, name, input: '{"panel":"inputs/a.csv"}' });

@@ -7,19 +7,22 @@ import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
 import { Factorfold } from "../../infra/index.ts";
 import { failureOf } from "../../shared/cloud/failure.ts";
 import { upload } from "../../shared/cloud/upload.ts";
+import { S3Store } from "../../shared/store/s3-store.ts";
 import { startFakeS3 } from "../support/fake-s3.ts";
 import { startSteps } from "../support/lambda.ts";
 import { BUCKET, refusals } from "../support/template.ts";
 import { expectSameTables, factorfold } from "./helpers.ts";
 
 const stack = new Stack();
-new Factorfold(stack, "Engine");
+new Factorfold(stack, "Engine", {
+  schedules: { watched: { cron: "0 9 ? * MON-FRI *", job: { panel: "inputs/market.csv" } } },
+});
 const template = Template.fromStack(stack).toJSON();
 
 const folder = mkdtempSync(join(tmpdir(), "factorfold-"));
 const s3 = await startFakeS3({ buckets: [BUCKET] });
 Object.assign(process.env, s3.env);
-const { plan, fitTasks, reduce, tasksOf, ...steps } = startSteps(s3);
+const { plan, fitTasks, reduce, tasksOf, ...steps } = startSteps(s3, { FACTORFOLD_MONITORING: '{"stack":"Desk"}' });
 
 const JOB = { panel: "inputs/market.csv", window: 60, factors: 3, foldsPerTask: 50 };
 const pathsUnder = (prefix) => [...s3.objects.keys()].filter((path) => path.startsWith(`${BUCKET}/${prefix}`));
@@ -32,6 +35,7 @@ beforeAll(async () => {
   s3.put(`${BUCKET}/inputs/market.csv`, readFileSync(join(folder, "market.csv")));
 });
 afterEach(() => {
+  Object.assign(s3.settings, { region: "us-east-1", objectLock: false });
   s3.faults.length = 0;
   expect(refusals(template, s3.requests.splice(0))).toEqual([]);
 });
@@ -50,6 +54,7 @@ describe("the bundles", () => {
       latestRunId: runId,
       out,
       manifest: `${out}/runs/${runId}/manifest.json`,
+      tasks: { total: 3, computed: 3, reused: 0 },
     });
     await expectSameTables(out, join(folder, "local"));
     const logged = steps.logs.map((line) => JSON.parse(line).message).filter((message) => message.runId === runId);
@@ -112,7 +117,8 @@ describe("the bundles", () => {
   it("say which folds failed, and why", async () => {
     const round = await plan({ ...JOB, out: "results/failing" });
     const [first, second] = tasksOf(round);
-    const explain = async () => (await failureOf("Factorfold", { name: "x", status: "FAILED" }, round)).message;
+    const explain = async () =>
+      (await failureOf({ name: "Factorfold" }, { name: "x", status: "FAILED" }, { state: "Fit", round })).message;
     await fitTasks(round, [first]);
     expect(await explain()).toContain(`2 of 3 tasks did not finish, starting with the folds from ${second.from}`);
     s3.faults.push({ answer: 403, method: "PUT", key: second.result });
@@ -191,4 +197,57 @@ describe("factorfold plan", () => {
       /Folds +141.*Stages .*\d+\s+MB\s+to\s+plan.*to\s+reduce.*Cloud +about \d+ s and \$0\.\d+.*Assumes +The default stack/s,
     );
   });
+});
+
+describe("a bucket of one's own", () => {
+  it("with Object Lock works, and prune says that versions stay", async () => {
+    s3.settings.objectLock = true;
+    const { out } = await run({ ...JOB, out: "results/locked" });
+    await expectSameTables(out, join(folder, "local"));
+    const large = new S3Store(out, { sizes: { uploadPart: 10, wholeCopy: 10, copyPart: 10, leastPart: 10 } });
+    await large.write("parts", Buffer.alloc(25));
+    await large.join("joined", [Buffer.alloc(12), Buffer.alloc(12)]);
+    expect((await factorfold(`prune ${out}`, folder)).stdout).toContain("expires noncurrent versions");
+  });
+
+  it("in another region is refused before anything is read", async () => {
+    s3.settings.region = "eu-west-1";
+    await expect(plan(JOB)).rejects.toThrow("is in eu-west-1 and the stack in us-east-1");
+    expect(s3.requests.map(({ operation }) => operation)).toEqual(["HeadBucket"]);
+  });
+});
+
+it("watch tells when a schedule has had no success for too long, even if it never had one", async () => {
+  const out = `s3://${BUCKET}/results/watched`;
+  const look = async () => {
+    const logged = steps.logs.length;
+    await steps.invoke("watch", { schedules: { watched: { out, maxSilenceDays: 4 } } });
+    await expect.poll(() => steps.logs.length).toBe(logged + 1);
+    return JSON.parse(steps.logs.at(-1));
+  };
+  const daysAgo = (days) => new Date(Date.now() - days * 86_400_000);
+  expect(await look()).toEqual({
+    _aws: {
+      Timestamp: expect.any(Number),
+      CloudWatchMetrics: [
+        { Namespace: "factorfold", Dimensions: [["Stack", "Schedule"]], Metrics: [{ Name: "Overdue" }] },
+      ],
+    },
+    ...{ Stack: "Desk", Schedule: "watched", Overdue: 0 },
+  });
+  s3.objects.get(`${BUCKET}/results/watched/work/watched.json`).modified = daysAgo(4.1);
+  expect((await look()).Overdue).toBe(1);
+
+  await run({ ...JOB, out: "results/watched" });
+  await expect.poll(() => steps.logs.at(-1)).toContain("published");
+  const path = `${BUCKET}/results/watched/latest/manifest.json`;
+  const manifest = JSON.parse(`${s3.objects.get(path).bytes}`);
+  for (const [days, Overdue] of [
+    [3.9, 0],
+    [4.1, 1],
+  ]) {
+    manifest.summary.panel.last = daysAgo(6).toISOString().slice(0, 10);
+    s3.put(path, Buffer.from(JSON.stringify({ ...manifest, finishedAt: daysAgo(days) })));
+    expect(await look()).toMatchObject({ Overdue, DataAgeDays: 6 });
+  }
 });

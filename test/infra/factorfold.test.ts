@@ -1,10 +1,13 @@
 import validateAsl from "asl-validator";
 import { App, Stack } from "aws-cdk-lib";
 import { Match, Template } from "aws-cdk-lib/assertions";
+import { Vpc } from "aws-cdk-lib/aws-ec2";
+import { AccountRootPrincipal, ManagedPolicy, Role } from "aws-cdk-lib/aws-iam";
 import { Key } from "aws-cdk-lib/aws-kms";
 import { Bucket } from "aws-cdk-lib/aws-s3";
 import { AwsSolutionsChecks } from "cdk-nag";
 import { describe, expect, it } from "vitest";
+import { longestGapOf } from "../../infra/cron.ts";
 import { Factorfold } from "../../infra/index.ts";
 import { parseJob } from "../../shared/workflow/parse-job.ts";
 import { definitionOf, policyOf, resourcesOf } from "../support/template.ts";
@@ -55,7 +58,9 @@ describe("the state machine", () => {
       States.Reduce,
     ]) {
       const errors = Retry.flatMap(({ ErrorEquals }) => ErrorEquals);
-      expect(errors).toEqual(expect.arrayContaining(["Lambda.TooManyRequestsException", "Sandbox.Timedout"]));
+      expect(errors).toEqual(
+        expect.arrayContaining(["Lambda.TooManyRequestsException", "Sandbox.Timedout", "Runtime.OutOfMemory"]),
+      );
       expect(errors.filter((name) => /^States\.|InputError|ConvergenceError/.test(name))).toEqual([]);
       expect(Retry.map(({ JitterStrategy }) => JitterStrategy)).toEqual(["FULL", "FULL"]);
     }
@@ -76,6 +81,8 @@ describe("defaults", () => {
       ["orient.handler", 3008],
       ["encode.handler", 1769],
       ["reduce.handler", 3008],
+      ["notify.handler", 256],
+      ["watch.handler", 256],
     ]);
     template.allResourcesProperties("AWS::Lambda::Function", {
       Runtime: "nodejs26.x",
@@ -93,7 +100,9 @@ describe("defaults", () => {
       Properties: {
         BucketEncryption: Match.anyValue(),
         PublicAccessBlockConfiguration: { BlockPublicAcls: true, BlockPublicPolicy: true, RestrictPublicBuckets: true },
-        LifecycleConfiguration: { Rules: [{ ExpirationInDays: Match.absent() }, { Prefix: "inputs/uploads/" }] },
+        LifecycleConfiguration: {
+          Rules: [{ ExpirationInDays: Match.absent() }, { Prefix: "inputs/uploads/" }, { Prefix: "queries/" }],
+        },
       },
     });
     template.hasResourceProperties("AWS::S3::BucketPolicy", {
@@ -101,21 +110,35 @@ describe("defaults", () => {
     });
   });
 
-  it("tell of a failed or timed-out run, and of a published one", () => {
-    const [{ Metrics, AlarmActions }] = resourcesOf(json, "AWS::CloudWatch::Alarm");
-    expect(Metrics.flatMap(({ MetricStat }) => MetricStat?.Metric.MetricName ?? [])).toEqual([
-      "ExecutionsFailed",
-      "ExecutionsTimedOut",
+  it("tell of each run that ends, of a start that is lost, and of a schedule without a success", () => {
+    for (const status of [["SUCCEEDED"], ["SUCCEEDED", "FAILED", "TIMED_OUT"]])
+      template.hasResourceProperties("AWS::Events::Rule", { EventPattern: { detail: { status } } });
+    const alarms = resourcesOf(json, "AWS::CloudWatch::Alarm");
+    expect(alarms.map(({ MetricName }) => MetricName).sort()).toEqual([
+      ...Array(2).fill("ApproximateNumberOfMessagesVisible"),
+      "Overdue",
     ]);
-    const topic = { Ref: AlarmActions[0] };
+    expect(alarms.filter(({ AlarmDescription }) => AlarmDescription.includes("The schedule us-daily"))).toHaveLength(2);
+    const topic = { Ref: alarms[0].AlarmActions[0] };
     template.hasResourceProperties("AWS::SNS::Subscription", { Endpoint: "desk@example.com", TopicArn: topic });
-    template.hasResourceProperties("AWS::SNS::TopicPolicy", {
-      Topics: [topic],
-      PolicyDocument: {
-        Statement: Match.arrayWith([Match.objectLike({ Principal: { Service: "cloudwatch.amazonaws.com" } })]),
-      },
+    const policy = resourcesOf(json, "AWS::SNS::TopicPolicy").find(({ Topics }) => Topics[0] === topic.Ref);
+    expect(
+      policy.PolicyDocument.Statement.filter(({ Principal }) => Principal.Service === "cloudwatch.amazonaws.com"),
+    ).toHaveLength(3);
+    template.hasResourceProperties("AWS::Scheduler::Schedule", { Target: { DeadLetterConfig: Match.anyValue() } });
+    const hourly = resourcesOf(json, "AWS::Events::Rule").find((rule) => rule.ScheduleExpression === "rate(1 hour)");
+    expect(JSON.parse(hourly.Targets[0].Input).schedules).toEqual({
+      "us-daily": { out: "s3://factorfold/results/us-daily", maxSilenceDays: 4 },
     });
-    template.hasResourceProperties("AWS::Events::Rule", { EventPattern: { detail: { status: ["SUCCEEDED"] } } });
+  });
+
+  it("have a dashboard of what the functions report", () => {
+    const { widgets } = JSON.parse(resourcesOf(json, "AWS::CloudWatch::Dashboard")[0].DashboardBody);
+    const metrics = widgets.flatMap(({ properties }) => properties.metrics);
+    expect(metrics.map(([, name]) => name)).toEqual(
+      expect.arrayContaining(["ExecutionsFailed", "ExecutionTime", "TasksComputed", "TasksReused", "Throttles"]),
+    );
+    expect(metrics.at(-1).slice(0, 6)).toEqual(["factorfold", "DataAgeDays", "Schedule", "us-daily", "Stack", "Quant"]);
   });
 
   it.each([
@@ -139,6 +162,9 @@ describe("defaults", () => {
     ["reduce", "s3:GetObject", "inputs/returns.csv"],
     ["reduce", "s3:PutObject", "results/a/work/results/x"],
     ["reduce", "s3:DeleteObject", "results/a/notes.txt"],
+    ["notify", "s3:GetObject", "results/a/latest/loadings/data.parquet"],
+    ["watch", "s3:GetObject", "results/us-daily/latest/loadings/data.parquet"],
+    ["watch", "s3:PutObject", "results/us-daily/latest/manifest.json"],
     ["states", "s3:GetObject", "results/a/latest/manifest.json"],
   ])("do not let %s %s %s", (role, action, key) => {
     expect(policyOf(json)(role, action, `factorfold/${key}`)).toBe(false);
@@ -175,9 +201,74 @@ describe("props", () => {
     ]);
   });
 
+  it("put every function in a VPC, every role under a boundary, and all that is stored under a key", () => {
+    const app = new App();
+    const strict = synthesize(
+      (stack) => ({
+        vpc: Vpc.fromVpcAttributes(stack, "Vpc", {
+          vpcId: "vpc-0123456789abcdef0",
+          availabilityZones: ["a"],
+          privateSubnetIds: ["subnet-0123456789abcdef0"],
+        }),
+        encryptionKey: new Key(stack, "Key", { enableKeyRotation: true }),
+        permissionsBoundary: ManagedPolicy.fromManagedPolicyName(stack, "Boundary", "boundary"),
+        timeouts: { callSeconds: 300, runHours: 2 },
+        schedules: { nightly: { ...NIGHTLY, onArrival: true } },
+      }),
+      app,
+    );
+    expect(new AwsSolutionsChecks(app).validateScope(app).violations).toEqual([]);
+    const own = resourcesOf(strict.toJSON(), "AWS::Lambda::Function").filter((one) => one.Architectures);
+    expect(own.map(({ VpcConfig }) => VpcConfig.SubnetIds[0])).toEqual(Array(7).fill("subnet-0123456789abcdef0"));
+    strict.allResourcesProperties("AWS::IAM::Role", { PermissionsBoundary: Match.anyValue() });
+    for (const [type, key] of [
+      ["SNS::Topic", "KmsMasterKeyId"],
+      ["SQS::Queue", "KmsMasterKeyId"],
+      ["Logs::LogGroup", "KmsKeyId"],
+    ])
+      strict.allResourcesProperties(`AWS::${type}`, { [key]: Match.anyValue() });
+    expect(JSON.stringify(strict.findResources("AWS::S3::Bucket"))).toContain("aws:kms");
+    expect(JSON.stringify(strict.findResources("AWS::KMS::Key"))).toMatch(/logs\..*cloudwatch\..*events\./);
+    const { TimeoutSeconds, States } = definitionOf(strict.toJSON());
+    expect([own[0].Timeout, TimeoutSeconds, States.Plan.Parameters.Payload.deployment.limits.fit.seconds]).toEqual([
+      300, 7200, 150,
+    ]);
+  });
+
+  it("let the functions use the key of a bucket that is known by name alone", () => {
+    const named = synthesize((stack) => ({
+      bucket: Bucket.fromBucketName(stack, "Mine", "mine"),
+      encryptionKey: Key.fromKeyArn(
+        stack,
+        "Key",
+        "arn:aws:kms:us-east-1:123456789012:key/12345678-1234-1234-1234-123456789012",
+      ),
+    }));
+    const policies = Object.entries(named.findResources("AWS::IAM::Policy"));
+    const keyed = policies.filter(([, policy]) => JSON.stringify(policy).includes("kms:Decrypt"));
+    expect(
+      keyed
+        .map(([id]) => /^Engine(\w+)RoleDefault/.exec(id)[1])
+        .sort()
+        .join(" "),
+    ).toBe("Encode Fit Notify Orient Plan Reduce StateMachine");
+  });
+
+  it("refuse a bucket that is known to be in another region", () => {
+    const stack = new Stack(new App(), "Quant", { env: { region: "us-east-1" } });
+    const bucket = Bucket.fromBucketAttributes(stack, "Far", { bucketName: "far", region: "eu-west-1" });
+    expect(() => new Factorfold(stack, "Own", { bucket })).toThrow("is in eu-west-1");
+    const schedules = { far: { onArrival: true, job: { panel: "s3://far/a.csv" } } };
+    expect(() => new Factorfold(stack, "Read", { inputs: [{ bucket }], schedules })).toThrow(
+      "only in the bucket's own region",
+    );
+  });
+
   it.each([
     [{ concurrency: 0 }, "concurrency must be a whole number from 1"],
     [{ concurency: 50 }, "Did you mean concurrency?"],
+    [{ timeouts: { callSeconds: 901 } }, "timeouts.callSeconds must be"],
+    [{ securityGroups: [] }, "need a vpc"],
     [{ memory: { fit: 20_000 } }, "memory.fit must be"],
   ])("refuse %j", (props, message) => {
     expect(() => synthesize(() => props)).toThrow(message);
@@ -193,6 +284,7 @@ describe("a schedule", () => {
     });
     expect(JSON.parse(schedule.Target.Input)).toEqual({
       ...NIGHTLY.job,
+      maxAge: "auto",
       panel: "s3://factorfold/inputs/returns.parquet",
       out: "s3://factorfold/results/us-daily",
     });
@@ -211,6 +303,47 @@ describe("a schedule", () => {
     expect(Columns).toContainEqual({ Name: "loading_2", Type: "double" });
   });
 
+  it.each([
+    [true, "inputs/us", ["inputs/us", "inputs/us/_SUCCESS"]],
+    [true, "inputs/us/", ["inputs/us/_SUCCESS"]],
+    ["inputs/us/all done", "inputs/us/", ["inputs/us/all done", "inputs/us/all+done"]],
+  ])("with onArrival %j on %s starts on those objects alone", (onArrival, panel, key) => {
+    const arriving = synthesize(() => ({ schedules: { us: { onArrival, job: { panel } } } }));
+    arriving.resourceCountIs("AWS::Scheduler::Schedule", 0);
+    arriving.hasResourceProperties("Custom::S3BucketNotifications", {
+      NotificationConfiguration: { EventBridgeConfiguration: {} },
+    });
+    const rule = resourcesOf(arriving.toJSON(), "AWS::Events::Rule").find(
+      ({ EventPattern }) => EventPattern?.source[0] === "aws.s3",
+    );
+    expect(rule.EventPattern.detail).toEqual({ bucket: { name: ["factorfold"] }, object: { key } });
+    expect(rule.Targets[0].DeadLetterConfig).toBeDefined();
+  });
+
+  it("can be read, through its own workgroup, by those who are granted it", () => {
+    const stack = new Stack(new App(), "Quant");
+    const role = new Role(stack, "Reader", { assumedBy: new AccountRootPrincipal() });
+    role.node.defaultChild.overrideLogicalId("ReaderRole");
+    new Factorfold(stack, "Engine", { schedules: { us: NIGHTLY, eu: NIGHTLY } }).grantRead(role, "us");
+    const granted = Template.fromStack(stack).toJSON();
+    const [{ Name, WorkGroupConfiguration }] = resourcesOf(granted, "AWS::Athena::WorkGroup");
+    expect([Name, WorkGroupConfiguration.ResultConfiguration.OutputLocation]).toEqual([
+      "quant_us",
+      "s3://factorfold/queries/us/",
+    ]);
+    const keys = [
+      "results/us/latest/a",
+      "results/us/runs/r/a",
+      "queries/us/a",
+      "results/eu/latest/a",
+      "queries/eu/a",
+      "results/us/work/chunks/a",
+      "inputs/a",
+    ];
+    const allowed = (action) => keys.filter((key) => policyOf(granted)("reader", action, `factorfold/${key}`));
+    expect([allowed("s3:GetObject"), allowed("s3:PutObject")]).toEqual([keys.slice(0, 3), ["queries/us/a"]]);
+  });
+
   it("has timestamps for an intraday panel", () => {
     const intraday = synthesize(() => ({ schedules: { bars: { ...NIGHTLY, intraday: true } } }));
     const types = JSON.stringify(intraday.findResources("AWS::Glue::Table"));
@@ -224,8 +357,53 @@ describe("a schedule", () => {
     ["nightly", { cron: "30 18 * * 1-5" }, "six fields"],
     ["nightly", { timeZone: "New York" }, "time zone"],
     ["nightly", { timezone: "UTC" }, "Did you mean timeZone?"],
+    ["nightly", { timeZone: "+05:00" }, "time zone"],
+    ["nightly", { timeZone: "america/new_york" }, "time zone"],
+    ["nightly", { cron: "0 25 ? * MON *" }, '"25" for the hour'],
+    ["nightly", { cron: undefined }, "Nothing starts it"],
+    ["nightly", { onArrival: "results/nightly/latest/manifest.json" }, "one run would start the next"],
+    ["nightly", { onArrival: "s3://elsewhere/_SUCCESS" }, "none of the stack's buckets"],
+    ["nightly", { onArrival: "inputs/daily/" }, "must name one object"],
     ["US daily", {}, "Its name must be"],
   ])("is refused at synth: %s %j", (name, change, message) => {
     expect(() => synthesize(() => ({ schedules: { [name]: { ...NIGHTLY, ...change } } }))).toThrow(message);
+  });
+});
+
+describe("a cron expression", () => {
+  it.each([
+    ["30 18 * * ? *", 1],
+    ["30 18 ? * MON-FRI *", 3],
+    ["0/30 20-2 ? * fri-mon *", 4],
+    ["0 8 ? * 2 *", 7],
+    ["0 8 L * ? *", 31],
+    ["0 8 1W * ? *", 33],
+    ["0 8 LW * ? *", 33],
+    ["0 8 ? * 6L 2026-2199", 35],
+    ["0 8 ? * 3#2 *", 35],
+    ["0 8 1 1/3 ? *", 92],
+    ["0 8 29 FEB ? *", 1461],
+  ])("%s is silent for at most %i days", (cron, days) => {
+    expect(longestGapOf(cron)).toBe(days);
+  });
+
+  it.each([
+    "60 8 * * ? *",
+    "0 8 32 * ? *",
+    "0 8 0 * ? *",
+    "0 8 * 13 ? *",
+    "0 8 ? * 0 *",
+    "0 8 ? * MONDAY *",
+    "0 8 * * ? 2200",
+    "0/0 8 * * ? *",
+    "0 ? * * ? *",
+    "0 L * * ? *",
+    "0 8 ? * 3#1,6#3 *",
+    "0 8 ? * 3#6 *",
+    "0 8 30 FEB ? *",
+    "0 8 * * ? 2020",
+    "0, 8 * * ? *",
+  ])("%s is refused", (cron) => {
+    expect(() => longestGapOf(cron)).toThrow("Its cron");
   });
 });

@@ -54,6 +54,8 @@ export async function startFakeS3({ buckets = ["bucket"], pageSize = 1000, befor
   const completed = new Set<string>();
   const requests: S3Request[] = [];
   const faults: Fault[] = [];
+  /** Of every bucket. Object Lock brings versions with it. */
+  const settings = { region: "us-east-1", objectLock: false };
   const counts = new WeakMap<Fault, Map<string, number>>();
 
   function put(path: string, bytes: Buffer, contentType?: string, etag = etagOf(bytes)): string {
@@ -74,7 +76,11 @@ export async function startFakeS3({ buckets = ["bucket"], pageSize = 1000, befor
     const object = objects.get(path);
     if (!object) return failure(404, "NoSuchKey");
     if (ifMatch && ifMatch !== object.etag) return failure(412, "PreconditionFailed");
-    const headers = { etag: object.etag, "last-modified": object.modified.toUTCString() };
+    const headers = {
+      etag: object.etag,
+      "last-modified": object.modified.toUTCString(),
+      "x-amz-version-id": settings.objectLock ? "1" : "null",
+    };
     if (!range) return { status: 200, headers, body: object.bytes };
     const [start, last] = range.slice("bytes=".length).split("-");
     if (Number(start) >= object.bytes.length) return failure(416, "InvalidRange");
@@ -112,7 +118,12 @@ export async function startFakeS3({ buckets = ["bucket"], pageSize = 1000, befor
     const bytes = input.body as Buffer;
     const stored = (ETag: string, tag: string): Reply =>
       source ? result(tag, tags({ ETag })) : { status: 200, headers: { etag: ETag } };
+    const isUpload = operation === "PutObject" || operation === "UploadPart";
+    if (isUpload && settings.objectLock && headers["content-md5"] !== createHash("md5").update(body).digest("base64"))
+      return failure(400, "InvalidRequest");
     switch (operation) {
+      case "HeadBucket":
+        return { status: 200, headers: { "x-amz-bucket-region": settings.region } };
       case "GetObject":
       case "HeadObject":
         return get(path, headers.range, headers["if-match"]);
@@ -172,7 +183,7 @@ export async function startFakeS3({ buckets = ["bucket"], pageSize = 1000, befor
     else if (sent.length > 0) response.write(sent, () => response.destroy());
     else response.destroy();
   });
-  return { url, env: awsEnvironment(url), objects, uploads, requests, faults, put, close };
+  return { url, env: awsEnvironment(url), objects, uploads, requests, faults, settings, put, close };
 }
 
 export type FakeS3 = Awaited<ReturnType<typeof startFakeS3>>;

@@ -28,16 +28,16 @@ const KILLED = { errorType: "Runtime.ExitError", errorMessage: "Runtime exited w
  * Runs the bundles in `folder` as Lambda does: one event at a time in a process that stays warm. Each function signs
  * with its own name as its access key.
  */
-export function startLambdas(folder: string, endpoint: string) {
+export function startLambdas(folder: string, endpoint: string, env: object = {}) {
   const processes: ChildProcess[] = [];
-  const idle: Record<string, ChildProcess[]> = { plan: [], fit: [], orient: [], encode: [], reduce: [] };
+  const idle: Record<string, ChildProcess[]> = {};
   const invocations: Invocation[] = [];
   const logs: string[] = [];
 
   function coldStart(step: string): ChildProcess {
     const child = fork(join(import.meta.dirname, "lambda-runtime.mjs"), [join(folder, `${step}.js`)], {
       execArgv: [],
-      env: awsEnvironment(endpoint, step),
+      env: { ...awsEnvironment(endpoint, step), ...env },
       stdio: ["ignore", "pipe", "inherit", "ipc"],
     });
     createInterface(child.stdout as Readable).on("line", (line) => logs.push(line));
@@ -47,6 +47,7 @@ export function startLambdas(folder: string, endpoint: string) {
 
   /** With `kill`, the process dies just after it is sent the event. */
   async function invoke(step: string, event: object, kill = false): Promise<Invocation> {
+    idle[step] ??= [];
     const child = idle[step].pop() ?? coldStart(step);
     const outcome = await new Promise<object>((resolve) => {
       child.once("message", resolve).once("exit", () => resolve({ error: KILLED }));
@@ -66,8 +67,8 @@ export function startLambdas(folder: string, endpoint: string) {
 }
 
 /** Calls the functions by hand, against a fake S3. A function's error is thrown. */
-export function startSteps(s3: FakeS3) {
-  const lambdas = startLambdas(BUNDLES, s3.url);
+export function startSteps(s3: FakeS3, env?: object) {
+  const lambdas = startLambdas(BUNDLES, s3.url, env);
   const bucket = `s3://${BUCKET}/`;
   const deployment = { bucket, readable: [bucket + INPUTS], limits: limitsOf(DEFAULT_SIZES.memory) };
 

@@ -40,7 +40,7 @@ export function describeRequest(request: IncomingMessage, body: Buffer): S3Reque
     ? { PUT: copied ? "UploadPartCopy" : "UploadPart", POST: "CompleteMultipartUpload", DELETE: "AbortMultipartUpload" }
     : {
         GET: query.has("list-type") ? "ListObjectsV2" : "GetObject",
-        HEAD: "HeadObject",
+        HEAD: path.join("") ? "HeadObject" : "HeadBucket",
         PUT: copied ? "CopyObject" : "PutObject",
         POST: query.has("delete") ? "DeleteObjects" : "CreateMultipartUpload",
       };

@@ -20,6 +20,7 @@ interface Properties {
   PolicyDocument: { Statement: Statement[] };
   StateMachineName: string;
   DefinitionString: string;
+  Environment?: { Variables: object };
 }
 
 export interface Template {
@@ -55,14 +56,17 @@ export function definitionOf(template: Template) {
 /** The action and the object, or for a list the prefix, of each right that a request needs. */
 function needsOf({ operation, bucket, key, keys, source, status }: S3Request): [action: string, path: string][] {
   const path = `${bucket}/${key}`;
+  // HeadBucket sends no prefix, so any list that a condition would allow stands for it.
+  if (operation === "HeadBucket") return [["s3:ListBucket", `${bucket}/results/`]];
   if (operation === "ListObjectsV2") return [["s3:ListBucket", path]];
   if (operation === "DeleteObjects") return keys.map((key) => ["s3:DeleteObject", `${bucket}/${key}`]);
   if (operation === "AbortMultipartUpload") return [["s3:AbortMultipartUpload", path]];
+  const tagRights: [string, string][] = [
+    ["s3:GetObjectTagging", `${source}`],
+    ["s3:PutObjectTagging", path],
+  ];
   if (source)
-    return [
-      ["s3:PutObject", path],
-      ["s3:GetObject", source],
-    ];
+    return [["s3:PutObject", path], ["s3:GetObject", source], ...(operation === "CopyObject" ? tagRights : [])];
   if (!["GetObject", "HeadObject"].includes(operation)) return [["s3:PutObject", path]];
   // Only a caller who may list is told that a key is missing.
   return (status === 404 ? ["s3:GetObject", "s3:ListBucket"] : ["s3:GetObject"]).map((action) => [action, path]);
@@ -77,6 +81,7 @@ const matches = (patterns: string | string[], text: string) =>
 export function policyOf(template: Template): (caller: string, action: string, path: string) => boolean {
   const roles = Object.fromEntries([
     ...resourcesOf(template, "AWS::Lambda::Function").map(({ Handler, Role }) => [Handler.split(".")[0], Role]),
+    ["reader", "/ReaderRole"],
     ["states", resourcesOf(template, "AWS::StepFunctions::StateMachine")[0].RoleArn],
   ]);
   const policies = resourcesOf(template, "AWS::IAM::Policy");
@@ -84,7 +89,7 @@ export function policyOf(template: Template): (caller: string, action: string, p
     const [bucket, prefix] = path.split(/\/(.*)/s);
     const arn = `arn:aws:s3:::${action === "s3:ListBucket" ? bucket : path}`;
     return policies
-      .filter(({ Roles }) => roles[caller].endsWith(`/${Roles[0]}`))
+      .filter(({ Roles }) => roles[caller].replace(/.*\//, "") === Roles[0])
       .flatMap(({ PolicyDocument }) => PolicyDocument.Statement)
       .filter(({ Action, Resource }) => matches(Action, action) && matches(Resource, arn))
       .some(({ Condition }) => !Condition || matches(Condition.StringLikeIfExists["s3:prefix"], prefix));
@@ -95,7 +100,7 @@ export function policyOf(template: Template): (caller: string, action: string, p
 export function refusals(template: Template, requests: S3Request[]): string[] {
   const allows = policyOf(template);
   return requests
-    .filter(({ caller }) => ["plan", "fit", "orient", "encode", "reduce", "states"].includes(caller))
+    .filter(({ caller }) => ["plan", "fit", "orient", "encode", "reduce", "notify", "watch", "states"].includes(caller))
     .flatMap((request) => needsOf(request).map(([action, path]) => [request.caller, action, path] as const))
     .filter((need) => !allows(...need))
     .map((need) => need.join(" "));

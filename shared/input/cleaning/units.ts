@@ -1,3 +1,4 @@
+import expm1 from "@stdlib/math-base-special-expm1";
 import { meanOf } from "../../columns.ts";
 import { scoped, vectorOf } from "../../linalg/arena.ts";
 import { countOutside } from "../../linalg/elements.ts";
@@ -110,7 +111,8 @@ export function convertReturns(panel: Panel, unit: ReturnUnit, log: InputLog): v
     );
   }
   if (unit === "returns" || unit === "gross") return;
-  for (const { values } of panel.series) values.set(values.map(unit === "log" ? Math.expm1 : (value) => value / 100));
+  // Chunks are named by these bits. `Math.expm1` may round differently on another processor, and plain arithmetic does not.
+  for (const { values } of panel.series) values.set(values.map(unit === "log" ? expm1 : (value) => value / 100));
 }
 
 /** Refuses a panel whose values are not in the unit that the job gives, and makes them simple decimal returns. */

@@ -25,7 +25,7 @@ function cellOf(vector: Vector, row: number): Cell {
   const cell = vector.get(row);
   if (cell === null || !DataType.isDecimal(vector.type)) return cell;
   const whole = Array.from<number>(cell).reduceRight((high, word) => (high << 32n) | BigInt(word), 0n);
-  return Number(BigInt.asIntN(vector.type.bitWidth, whole)) / 10 ** vector.type.scale;
+  return Number(BigInt.asIntN(vector.type.bitWidth, whole)) / Number(`1e${vector.type.scale}`);
 }
 
 /** Batches share their dictionaries, so each is converted once. */
