@@ -40,7 +40,7 @@ async function describeRun({ out, manifest, latestRunId }: RunResult): Promise<s
   const walk =
     job.window === "all"
       ? "one fold, in sample, on the whole panel"
-      : `${counted(folds.count, "fold")} from ${folds.first} to ${folds.last}; ${describeWalk(job)}`;
+      : `${counted(folds.count, "fold")} from ${folds.first} to ${folds.last}; ${describeWalk(job, panel.rowName)}`;
   const components = summary.components.map(({ component, kept, overBound, overRobustBound, varianceShare, ic }) => [
     ...[`${component}`, share(kept), share(overBound), share(overRobustBound), share(varianceShare, 1)],
     ...[fixed(ic?.mean, 4), fixed(ic?.t, 2), ic ? pValue(ic.adjustedP) : "-"],

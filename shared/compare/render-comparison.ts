@@ -5,11 +5,12 @@ import { categories, timeline } from "../report/draw/axes.ts";
 import { basisPoints, decimals, type Format, percents } from "../report/draw/format.ts";
 import { type Field, grid, Track } from "../report/draw/grid.ts";
 import type { Content } from "../report/draw/markup.ts";
-import { figure, fileName, note, panels, renderPage, type Section } from "../report/draw/page.ts";
+import { fileName, panels, renderPage, type Section, wideFigure } from "../report/draw/page.ts";
 import { legend, lineChart } from "../report/draw/plot.ts";
 import { GREY, PALETTE } from "../report/draw/style.ts";
 import { pValue } from "../report/findings.ts";
 import { accountFigures } from "../report/sections/inputs.ts";
+import { modelTerms, termsFigure } from "../report/sections/terms.ts";
 import { cumulative } from "../report/series.ts";
 import { SIGNIFICANCE } from "../report/summary.ts";
 import { counted } from "../text.ts";
@@ -114,7 +115,7 @@ interface Chosen {
 function choosing({ jobs = [], best, walkForward, by }: Comparison, chosen?: Chosen): Section {
   const title = "Which settings?";
   const hindsight = chosen?.candidates.find(({ name }) => name === best?.job);
-  if (!chosen || !hindsight || !walkForward) return { title, figures: [] };
+  if (!chosen || !hindsight || !walkForward) return { title };
   const rows: (Score & { job: string; adjustedP: number; chosen?: number })[] = [
     { ...walkForward, job: "Chosen at the time", adjustedP: walkForward.p },
     ...jobs.toSorted((a, b) => b.value - a.value),
@@ -135,18 +136,18 @@ function choosing({ jobs = [], best, walkForward, by }: Comparison, chosen?: Cho
   ]);
   return {
     title,
-    figures: [
-      figure(
+    lead: [
+      wideFigure(
         "Hindsight against foresight",
         `The choice changed ${counted(walkForward.switches, "time")}.`,
         lineChart({ x: timeline(chosen.times), unit, lines }),
-        "wide",
+        "choices",
       ),
-      figure(
+      wideFigure(
         "Every job",
         "All are scored on the same dates. The adjusted p allows for the number of jobs.",
         scores,
-        "wide",
+        "selection",
       ),
     ],
   };
@@ -165,7 +166,7 @@ export function renderComparison(
   const options = {
     ...shared,
     ...Object.fromEntries(COMPARED_OPTIONS.map((key) => [key, listed(key) || undefined])),
-    by: comparison.by,
+    ...{ method: undefined, methods: listed("method"), by: comparison.by },
   };
   const section = (sample: ComparisonRow["sample"], title: string, how: string): Section => {
     const own = rows.filter((row) => row.sample === sample);
@@ -174,10 +175,12 @@ export function renderComparison(
       `Figures are for a year, or for one period, which is a ${rowName}. In left-out R² no asset helps to fit itself. ` +
       "Correlations are the mean generalized ones of proximate with full factors. A dash has no meaning for that set.";
     const figures = [
-      figure("By number of factors", better, charts(own), "wide"),
-      figure("Every factor set", key, table(own), "wide"),
+      wideFigure("By number of factors", better, charts(own), "comparison"),
+      wideFigure("Every factor set", key, table(own), "comparison"),
     ];
-    return { title, figures: own.length > 0 ? [note(how), ...figures] : [] };
+    const details = { label: "Each measure, by number of factors and for every factor set", figures };
+    // Without a choice to lead with, these are all that the page has.
+    return own.length === 0 ? { title } : { title, findings: [how], ...(chosen ? { details } : { lead: figures }) };
   };
   return renderPage({
     kind: "Comparison",
@@ -194,7 +197,13 @@ export function renderComparison(
         `Refitted on each window of ${listed("window")} ${rowName}s, and scored on the ${rowName}s after it.`,
       ),
       section("in", "In sample", "One fit on the whole panel, scored on itself. It has seen the future."),
-      { title: "What went in?", figures: accountFigures(account, options) },
+      {
+        title: "What went in?",
+        details: {
+          label: "The files, the options and the terms",
+          figures: [...accountFigures(account, options), termsFigure(modelTerms(job, rowName))],
+        },
+      },
     ],
   });
 }

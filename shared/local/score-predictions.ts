@@ -29,14 +29,23 @@ export function scorePredictions(
         "A forward_return column has one horizon. Give --horizons the number of rows that it spans.",
       );
     }
+    const { out, values, minRowCoverage, costBps, tradeLag } = read;
+    // Forward returns may overlap, and do not say what a position earns row by row.
+    const traded = isAligned || values === "levels" ? [] : ["backtest", "backtest_summary", "positions"];
     const given = {
       isAligned,
-      options: { predictions, ...options, out: read.out, values: read.values, horizons },
+      options: {
+        predictions,
+        ...options,
+        out,
+        values,
+        minRowCoverage,
+        horizons,
+        ...(traded.length > 0 && { costBps, tradeLag }),
+      },
     };
-    // Forward returns may overlap, and do not say what a position earns row by row.
-    const traded = isAligned || read.values === "levels" ? [] : ["backtest", "backtest_summary", "positions"];
     const job: Job = { ...read, factors: 0, horizons, given, tables: [...read.tables, ...traded] };
-    const { out, manifest } = await runRounds(await openStore(job.out), job, executor, run, inputs);
+    const { manifest } = await runRounds(await openStore(out), job, executor, run, inputs);
     return { out, manifest: manifest as unknown as PredictionsManifest };
   });
 }

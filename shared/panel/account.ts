@@ -18,9 +18,13 @@ export interface Omission {
   count: number;
   /** A phrase that holds the count: `3 stray rows, with under 50% of the usual number of values`. */
   description: string;
-  /** The first few dates, assets or codes. */
+  /** The first 500 dates, assets or codes, and all assets that no fold used. */
   examples: string[];
 }
+
+/** Whether something took no part. The other kinds say that a side file has no word on it, or how it was read. */
+export const isLeftOut = ({ kind }: Omission): boolean =>
+  !["uncovered_assets", "uncovered_rows", "merged_names"].includes(kind);
 
 /** What went in. It is copied into the manifest. */
 export interface Account {

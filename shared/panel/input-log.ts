@@ -30,7 +30,9 @@ const KINDS = {
   uncovered_rows: ["row", "of the panel that the file lacks"],
 } as const;
 
-const EXAMPLES = 5;
+export const EXAMPLES = 500;
+
+const lowest = (examples: Set<string>): string[] => [...examples].sort().slice(0, EXAMPLES);
 
 /** The record of one input option: what was read for it, what was left out, and what looked wrong. */
 export class InputLog {
@@ -40,7 +42,7 @@ export class InputLog {
   /** The assets that the files spell in more than one way. */
   readonly mergedNames = new Set<string>();
   readonly warnings: string[] = [];
-  private readonly omitted = new Map<string, { count: number; examples: string[] }>();
+  private readonly omitted = new Map<string, { count: number; examples: Set<string> }>();
   readonly option: string;
   readonly location: string;
 
@@ -52,11 +54,11 @@ export class InputLog {
   /** The examples kept are the lowest, so they do not depend on which file of a folder arrived first. */
   omit(kind: keyof typeof KINDS, example?: string, count = 1): void {
     if (count === 0) return;
-    const entry = this.omitted.get(kind) ?? { count: 0, examples: [] };
+    const entry = this.omitted.get(kind) ?? { count: 0, examples: new Set() };
     this.omitted.set(kind, entry);
     entry.count += count;
-    const short = example?.slice(0, 60);
-    if (short && !entry.examples.includes(short)) entry.examples = [...entry.examples, short].sort().slice(0, EXAMPLES);
+    if (example) entry.examples.add(example.slice(0, 60));
+    if (entry.examples.size > 4 * EXAMPLES) entry.examples = new Set(lowest(entry.examples));
   }
 
   has(kind: keyof typeof KINDS): boolean {
@@ -68,7 +70,7 @@ export class InputLog {
       const entry = this.omitted.get(kind);
       if (!entry) return [];
       const description = `${counted(entry.count, noun)} ${why}`;
-      return { option: this.option, kind, description, ...entry };
+      return { option: this.option, kind, description, count: entry.count, examples: lowest(entry.examples) };
     });
   }
 

@@ -16,8 +16,10 @@ import {
 
 export const pValue = (p: number): string => (p < 0.001 ? "<0.001" : p.toFixed(3));
 
-export const describeWalk = ({ window, expanding, step }: JobInput): string =>
-  `window ${expanding ? `expanding from ${window}` : window}, step ${step}`;
+export function describeWalk({ window, expanding, step = 1 }: JobInput, rowName: RowName): string {
+  const pace = typeof step === "number" ? (step === 1 ? rowName : counted(step, rowName)) : step;
+  return `refitted every ${pace} on ${expanding ? "all the past, at least" : "the last"} ${counted(Number(window), rowName)}`;
+}
 
 export function boundsFinding({ passing, components }: Summary): string | undefined {
   const { bound, robustBound } = passing;

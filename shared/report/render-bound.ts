@@ -43,6 +43,6 @@ export function renderBound(options: BoundOptions, sizes: BoundRow[], findings: 
     title: "Proximate factors",
     subtitle: `${counted(assets, "asset")} · ${counted(strengths.length, "factor")} of strength ${strengths.join(", ")}`,
     findings,
-    sections: [{ title: "How many assets are enough?", figures }],
+    sections: [{ title: "How many assets are enough?", lead: figures }],
   });
 }

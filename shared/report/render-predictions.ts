@@ -9,7 +9,9 @@ import type { History } from "./history.ts";
 import { accountFigures } from "./sections/inputs.ts";
 import { pays } from "./sections/pays.ts";
 import { signalFigures } from "./sections/signals.ts";
+import { signalTerms, termsFigure } from "./sections/terms.ts";
 import type { BacktestSummary, SignalTest } from "./summary.ts";
+import { paying, predictive } from "./verdicts.ts";
 
 export interface PredictionsSummary {
   /** The dates and assets that have a prediction and are in the returns. */
@@ -32,13 +34,18 @@ export function predictionsScope({ panel: { rows, assets, first, last }, signals
   return `${counted(signals.length, "signal")} on ${counted(rows, "date")} by ${counted(assets, "asset")}, ${first} to ${last}`;
 }
 
-export function predictionsFindings({ job, summary }: PredictionsReport): string[] {
+function alignmentFinding({ job, summary: { aligned, panel } }: PredictionsReport): string {
+  return aligned
+    ? `The forward_return column is taken as already aligned, and as spanning ${counted(job.horizons[0], panel.rowName)} (--horizons).`
+    : `Each prediction is set against the returns of the ${panel.rowName}s after its date, so it must have been known on that date.`;
+}
+
+export function predictionsFindings(report: PredictionsReport): string[] {
+  const { tests, backtest, panel } = report.summary;
   return [
-    predictionFinding(summary.tests, summary.panel.rowName),
-    ...(summary.backtest ? [backtestFinding(summary.backtest, summary.panel.rowName)] : []),
-    summary.aligned
-      ? `The forward_return column is taken as already aligned, and as spanning ${counted(job.horizons[0], summary.panel.rowName)} (--horizons).`
-      : "Each prediction is set against the returns of the rows after its date, so it must have been known on that date.",
+    predictionFinding(tests, panel.rowName),
+    ...(backtest ? [backtestFinding(backtest, panel.rowName)] : []),
+    alignmentFinding(report),
   ];
 }
 
@@ -48,25 +55,34 @@ export function renderPredictions(
   tables: Record<string, Columns>,
   histories: Record<string, History>,
 ): string {
+  const { job, summary, warnings, runId } = report;
+  const { rowName } = summary.panel;
+  const quantiles = job.values === "levels" ? undefined : tables.quantiles;
+  const { lead, figures } = signalFigures(histories.ic, quantiles, estimatesOf(tables.ic_summary), rowName);
+  const whyNot = `There is no backtest: it needs the return of each ${rowName}, which ${summary.aligned ? "forward returns" : "levels"} do not give.`;
   return renderPage({
     kind: "Signal report",
-    title: fileName(report.job.predictions),
-    subtitle: predictionsScope(report.summary),
-    findings: predictionsFindings(report),
-    warnings: report.warnings,
+    title: fileName(job.predictions),
+    subtitle: predictionsScope(summary),
+    verdicts: [predictive(summary.tests), paying(summary.backtest)],
+    warnings,
     sections: [
       {
-        title: "Are they worth anything?",
-        figures: signalFigures(
-          histories.ic,
-          report.job.values === "levels" ? undefined : tables.quantiles,
-          estimatesOf(tables.ic_summary),
-          report.summary.panel.rowName,
-        ),
+        title: "Do they predict?",
+        topic: "predictive",
+        findings: [predictionFinding(summary.tests, rowName), alignmentFinding(report)],
+        lead,
+        details: { label: "Every test, the IC by month and by horizon, and quintiles", figures },
       },
-      pays(report.summary.backtest, tables.backtest_summary, histories.backtest, report.summary.panel.rowName),
-      { title: "What went in?", figures: accountFigures(report, report.job) },
+      pays(summary.backtest, tables.backtest_summary, histories.backtest, rowName, whyNot),
+      {
+        title: "What went in?",
+        details: {
+          label: "The files, the options and the terms",
+          figures: [...accountFigures(report, job), termsFigure(signalTerms(rowName))],
+        },
+      },
     ],
-    runId: report.runId,
+    runId,
   });
 }

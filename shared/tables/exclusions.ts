@@ -47,6 +47,7 @@ export const exclusions: Table = {
   columns: () => columnsOf({ asset: "text", reason: "text", first_as_of: "time", last_as_of: "time" }),
   key: ["asset", "reason", "first_as_of"],
   knownAt: "end",
+  reported: "all",
   recorders: [standingRecorder],
   assemble(rows, { labels, assets, account }) {
     const stretches: Stretch[] = [];
@@ -90,7 +91,7 @@ export const exclusions: Table = {
             kind: "unused_assets",
             count: unused.length,
             description,
-            examples: unused.slice(0, 5),
+            examples: unused,
           });
         for (const one of stretches.sort((a, b) => a.first - b.first || (a.asset < b.asset ? -1 : 1)))
           rows.add(labels.codeOf(one.asset), labels.codeOf(one.reason), one.first, one.last);

@@ -7,6 +7,9 @@ export interface Places {
   count: number;
   ticks: [place: number, label: string][];
   title?: string;
+  /** What each place is: a time, or else a label. */
+  times?: Float64Array;
+  labels?: string[];
 }
 
 /** Dates or times, a place each, so that nights and weekends take no room. */
@@ -21,9 +24,14 @@ const LABEL_SHARE = 0.13;
 
 export function categories(labels: (string | number)[], title: string): Places {
   // A phone has room for about 40 characters.
-  const every = Math.ceil((labels.length * (String(labels.at(-1)).length + 2)) / 40);
+  const every = Math.ceil((labels.length * (Math.max(...labels.map((label) => String(label).length)) + 2)) / 40);
   const ticks = labels.map((label, place): [number, string] => [place, String(label)]);
-  return { count: labels.length, ticks: ticks.filter(([place]) => place % every === 0), title };
+  return {
+    count: labels.length,
+    ticks: ticks.filter(([place]) => place % every === 0),
+    title,
+    labels: ticks.map(([, label]) => (title ? `${title.split(/[,(]/)[0].trim()}: ${label}` : label)),
+  };
 }
 
 /** As coarse as the tick allows: `2021`, `Mar 2021`, `8 Mar` or `09:30`. */
@@ -66,6 +74,8 @@ export function logAxis(low: number, high: number): ValueAxis {
   const leading = high > 300 * low ? /^1e/ : /^[125]e/;
   return {
     at: scale,
-    ticks: scale.ticks(high > 1e8 * low ? 6 : 20).filter((tick) => leading.test(tick.toExponential(0))),
+    ticks: scale
+      .ticks(high > 1e8 * low ? 6 : 20)
+      .filter((tick) => leading.test(Number(tick.toPrecision(6)).toExponential())),
   };
 }

@@ -6,15 +6,15 @@ import { BLUE, GREY, ORANGE } from "./style.ts";
 /** A column of a table: its heading, and what it shows of a row. */
 export type Field<Row> = [heading: Content, cell: (row: Row) => Content];
 
-/** Users' text in a narrow cell, whole on hover. */
-export const label = (text: string): Content => html`<span class="clip" title="${text}">${text}</span>`;
+/** Users' text in a narrow cell. It wraps if it is long. */
+export const label = (text: string): Content => html`<span class="label">${text}</span>`;
 
 /** Nothing, if there are no rows. A table wider than the screen scrolls by itself. */
 export function grid<Row>(rows: Row[], fields: Field<Row>[], kind?: "prose" | "heat"): Content {
   const head = fields.map(([heading]) => html`<th>${heading}</th>`);
   const body = rows.map((row) => html`<tr>${fields.map(([, cell]) => html`<td>${cell(row)}</td>`)}</tr>`);
   const table = html`<table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table>`;
-  return rows.length > 0 && html`<div class="scroll ${kind}">${table}</div>`;
+  return rows.length > 0 && html`<div class="scroll ${kind}" tabindex="0">${table}</div>`;
 }
 
 /** A scale across a cell that holds zero and all of `values`. */
@@ -65,10 +65,8 @@ export interface Heatmap {
 export function heatmap({ across, rows, columns, values, limit, format }: Heatmap): Content {
   const cell = (value: number): Content => {
     if (!Number.isFinite(value)) return false;
-    // At under two thirds of full colour, dark text stays legible.
-    const opacity = Math.round(160 * Math.min(1, Math.abs(value) / limit || 0));
-    const colour = (value < 0 ? ORANGE : BLUE) + opacity.toString(16).padStart(2, "0");
-    return html`<div style="background:${colour}">${format(value)}</div>`;
+    const depth = Math.min(1, Math.abs(value) / limit || 0).toFixed(2);
+    return html`<div class="${value < 0 ? "under" : "over"}" style="--depth:${depth}">${format(value)}</div>`;
   };
   const fields = columns.map((name, column): Field<number> => [name, (row) => cell(values[row][column])]);
   return grid([...rows.keys()], [[across && `${across} →`, (row) => label(rows[row])], ...fields], "heat");

@@ -3,6 +3,7 @@ import { extremes, spans, thin } from "../series.ts";
 import { linearAxis, logAxis, type Places } from "./axes.ts";
 import { decimals } from "./format.ts";
 import { type Content, html, type Markup } from "./markup.ts";
+import { readingsOf } from "./readout.ts";
 import { PALETTE } from "./style.ts";
 
 // A chart's outer SVG has no view box: its text and dots are placed in percent and keep their size on any screen.
@@ -52,13 +53,20 @@ const stretched = (width: number, height: number, paths: Content): Markup =>
 const leftLabel = (at: number, text: string): Markup =>
   html`<text x="-7" y="${share(at)}" dy=".35em" text-anchor="end">${text}</text>`;
 
-function frame({ count, ticks, title }: Places, unit: string, height: number, marks: Content): Markup {
+function frame(
+  { count, ticks, title }: Places,
+  unit: string,
+  height: number,
+  marks: Content,
+  readings: string,
+): Markup {
   const axis = ticks.map(([place, text]) => {
-    const x = share((place + 0.5) / count);
-    return html`<line x1="${x}" x2="${x}" y1="${height}" y2="${height + 4}" class="zero"/>
-<text x="${x}" y="${height + 17}" text-anchor="middle">${text}</text>`;
+    const at = (place + 0.5) / count;
+    // A label at the right edge would stick out of the page.
+    return html`<line x1="${share(at)}" x2="${share(at)}" y1="${height}" y2="${height + 4}" class="zero"/>
+<text x="${share(at)}" y="${height + 17}" text-anchor="${at > 0.97 ? "end" : "middle"}" class="along">${text}</text>`;
   });
-  return html`<div><div class="unit">${unit}</div><div class="plot">
+  return html`<div class="chart"><div class="unit">${unit}</div><div class="plot" data-readings="${readings}">
 <svg width="100%" height="${height}" role="img" aria-label="${unit}">${axis}${marks}</svg>
 </div>${title && html`<div class="unit">${title}</div>`}</div>`;
 }
@@ -74,7 +82,17 @@ export function lineChart({ x, unit, lines, holds = [0], log, times = 1, small }
   const rules = y.ticks.map((tick, i) => {
     const at = share(y.at(tick));
     const rule = html`<line x2="100%" y1="${at}" y2="${at}" class="${tick === 0 && "zero"}"/>`;
-    return [rule, leftLabel(y.at(tick), decimals(digits)(labels[i]))];
+    const text = decimals(digits)(labels[i]);
+    // The margin holds six characters.
+    return [
+      rule,
+      leftLabel(
+        y.at(tick),
+        text.length > 6
+          ? labels[i].toExponential().replace("e+", "e").replaceAll("-", "−").replace(/^0e0$/, "0")
+          : text,
+      ),
+    ];
   });
   const marks = drawn.map((line, index) => {
     const { values, intervals } = line;
@@ -95,7 +113,11 @@ export function lineChart({ x, unit, lines, holds = [0], log, times = 1, small }
     return html`<g ${paint(line, lines.indexOf(line))}>${curve}<g class="marks">${dots}</g></g>`;
   });
   const keys = drawn.map((line) => ({ colour: PALETTE[lines.indexOf(line) % PALETTE.length], ...line }));
-  return [!small && lines.length > 1 && legend(keys), frame(x, unit, small ? 104 : 190, [rules, marks.reverse()])];
+  const readings = readingsOf(x, unit, keys, { times });
+  return [
+    !small && lines.length > 1 && legend(keys),
+    frame(x, unit, small ? 104 : 190, [rules, marks.reverse()], readings),
+  ];
 }
 
 /** A numbered strip for each array of `states`, which holds an index into `keys` for each place. */
@@ -109,8 +131,10 @@ export function stripChart(x: Places, unit: string, keys: Key[], states: Float64
   const every = Math.ceil(count / 15);
   const labels = states.map((_, at) => at % every === 0 && leftLabel((at + 0.5) / count, `${at + 1}`));
   const height = Math.max(Math.min(38 * count, 190), Math.min(14 * count, 300));
+  const strips = states.map((values, at) => ({ name: `${unit} ${at + 1}`, values }));
+  const readings = readingsOf(x, unit, strips, { states: keys.map(({ name }) => name) });
   return [
     legend(keys),
-    frame(x, unit, height, [labels, html`<g class="strip">${stretched(x.count, count, layers)}</g>`]),
+    frame(x, unit, height, [labels, html`<g class="strip">${stretched(x.count, count, layers)}</g>`], readings),
   ];
 }

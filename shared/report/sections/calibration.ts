@@ -1,17 +1,20 @@
+import { counted } from "../../text.ts";
 import { timeline } from "../draw/axes.ts";
 import { decimals, percents, whole } from "../draw/format.ts";
 import { grid } from "../draw/grid.ts";
 import type { Content } from "../draw/markup.ts";
-import { figure, panels, type Section } from "../draw/page.ts";
+import { figure, panels, type Section, wideFigure } from "../draw/page.ts";
 import { legend, lineChart } from "../draw/plot.ts";
-import { PORTFOLIO_NAMES } from "../findings.ts";
+import { PORTFOLIO_NAMES, riskFinding } from "../findings.ts";
 import { rollingMean, rollingWindow } from "../series.ts";
 import type { Run } from "./run.ts";
 
 /** How the risk model's forecasts held. */
 export function calibration({ summary: { risk, panel }, histories: { risk_checks: history } }: Run): Section {
   const title = "Can the risk model be trusted?";
-  if (!risk?.length || !history) return { title, figures: [] };
+  if (!risk?.length) return { title };
+  const heading = { title, topic: "calibrated" as const, findings: [riskFinding(risk)] };
+  if (!history) return heading;
   const x = timeline(history.times);
   const window = rollingWindow(x.times);
   const rolling = (column: string, portfolio: string): Float64Array => {
@@ -32,26 +35,36 @@ export function calibration({ summary: { risk, panel }, histories: { risk_checks
     values: rolling("bias", portfolio),
   }));
   return {
-    title,
-    figures: [
-      figure(
-        "Forecast against realized",
-        "Annual volatilities, out of sample. The bias is the size of returns over their forecast: above 1, risk was " +
-          "understated. The minimum-variance portfolio is the hardest test, as it seeks out the model's errors.",
-        grid(risk, [
-          ["Portfolio", ({ portfolio }) => PORTFOLIO_NAMES[portfolio]],
-          ["Forecast", ({ forecast }) => percents(1)(forecast)],
-          ["Realized", ({ realized }) => percents(1)(realized)],
-          ["Bias", ({ bias }) => decimals(2)(bias)],
-          ["Periods", ({ periods }) => whole(periods)],
-        ]),
-      ),
-      figure(
-        "Bias through time",
-        `Over the last ${window} dates. It rises when markets turn wild, and falls when they calm down.`,
-        lineChart({ x, unit: "realized over forecast", lines: biases, holds: [1] }),
-      ),
-      figure("Volatility through time", `Over the last ${window} dates.`, panels(volatilities, legend(keys)), "wide"),
-    ],
+    ...heading,
+    lead: wideFigure(
+      "Bias through time",
+      `Over the last ${counted(window, panel.rowName)}. It rises when markets turn wild, and falls when they calm down.`,
+      lineChart({ x, unit: "realized over forecast", lines: biases, holds: [1] }),
+      "risk_checks",
+    ),
+    details: {
+      label: "Forecast and realized volatility",
+      figures: [
+        figure(
+          "Forecast against realized",
+          "Annual volatilities, out of sample. The bias is the size of returns over their forecast: above 1, risk was " +
+            "understated. The minimum-variance portfolio is the hardest test, as it seeks out the model's errors.",
+          grid(risk, [
+            ["Portfolio", ({ portfolio }) => PORTFOLIO_NAMES[portfolio]],
+            ["Forecast", ({ forecast }) => percents(1)(forecast)],
+            ["Realized", ({ realized }) => percents(1)(realized)],
+            ["Bias", ({ bias }) => decimals(2)(bias)],
+            ["Periods", ({ periods }) => whole(periods)],
+          ]),
+          "risk_summary",
+        ),
+        wideFigure(
+          "Volatility through time",
+          `Over the last ${counted(window, panel.rowName)}.`,
+          panels(volatilities, legend(keys)),
+          "risk_checks",
+        ),
+      ],
+    },
   };
 }

@@ -3,7 +3,7 @@
 import { rowsOf } from "../../columns.ts";
 import { categories } from "../draw/axes.ts";
 import type { Content } from "../draw/markup.ts";
-import { figure } from "../draw/page.ts";
+import { wideFigure } from "../draw/page.ts";
 import { lineChart } from "../draw/plot.ts";
 import { byFold, type Run } from "./run.ts";
 
@@ -40,7 +40,7 @@ export function curveFigure(run: Run): Content {
     return values.some(Number.isFinite) ? { name: shape ? `${component}: ${shape}` : `${component}`, values } : [];
   });
   const { folds, panel } = run.summary;
-  return figure(
+  return wideFigure(
     `Components along the curve on ${folds.last}`,
     `How each series moves, in the data's own units, when a component moves by its standard deviation for one ${panel.rowName}.`,
     lineChart({
@@ -51,6 +51,6 @@ export function curveFigure(run: Run): Content {
       unit: "change, in the data's units",
       lines: lines.slice(0, MOST_COMPONENTS),
     }),
-    "wide",
+    "loadings",
   );
 }

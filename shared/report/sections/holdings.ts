@@ -5,13 +5,12 @@ import { crossTable } from "../cross-table.ts";
 import { decimals, percents } from "../draw/format.ts";
 import { type Field, grid, heatmap, label, Track } from "../draw/grid.ts";
 import { type Content, html } from "../draw/markup.ts";
-import { figure, folded, note, panels, type Section } from "../draw/page.ts";
+import { figure, folded, MOST_CHARTS, panels, type Section, wideFigure } from "../draw/page.ts";
+import { proximateFinding } from "../findings.ts";
 import { curveFigure } from "./curve.ts";
 import { byFold, type Run, ranksChart } from "./run.ts";
 
-// However large the portfolios, the page stays small: the tables have the rest.
 const BARS = 10;
-const LISTED = 200;
 const GROUPS = 25;
 
 type Holding = { component: number; asset: string; weight: number };
@@ -26,19 +25,18 @@ function portfolio(holdings: Holding[]): Content {
   const largest = new Set([...new Set([...legs.flat(), ...sorted])].slice(0, BARS));
   const rest = sorted.filter((holding) => !largest.has(holding));
   const track = new Track(sorted.slice(0, 1).flatMap(({ weight }) => [weight, -weight]));
-  const listed = rest.slice(0, LISTED).map(({ asset, weight }) => `${asset} ${percents(1)(weight)}`);
+  const listed = rest.map(({ asset, weight }) => `${asset} ${percents(1)(weight)}`);
   const fields: Field<Holding>[] = [
     ["Asset", ({ asset }) => label(asset)],
     ["", ({ weight }) => track.bar(weight)],
     ["Weight", ({ weight }) => percents(1)(weight)],
   ];
-  const more = html`<p>${listed.join(", ")}${rest.length > LISTED && ", … The proximate table has them all."}</p>`;
   return [
     grid(
       [...largest].sort((a, b) => b.weight - a.weight),
       fields,
     ),
-    rest.length > 0 && folded(counted(rest.length, "more asset"), more),
+    rest.length > 0 && folded(counted(rest.length, "more asset"), html`<p>${listed.join(", ")}</p>`),
   ];
 }
 
@@ -60,8 +58,18 @@ function groupFigures({ tables }: Run): Content[] {
     });
   const cut = order.length > GROUPS ? ` These are the ${GROUPS} largest of ${order.length} groups.` : "";
   return [
-    figure("Net weight by group", `Longs less shorts, in percent of gross exposure.${cut}`, chart("net_weight")),
-    figure("Gross weight by group", `Longs plus shorts, in percent of gross exposure.${cut}`, chart("absolute_weight")),
+    figure(
+      "Net weight by group",
+      `Longs less shorts, in percent of gross exposure.${cut}`,
+      chart("net_weight"),
+      "groups",
+    ),
+    figure(
+      "Gross weight by group",
+      `Longs plus shorts, in percent of gross exposure.${cut}`,
+      chart("absolute_weight"),
+      "groups",
+    ),
   ];
 }
 
@@ -97,39 +105,50 @@ export function holdings(run: Run): Section {
   const exposures = rowsOf<Exposure>(tables.characteristic_loadings);
   const why = tables.proximate
     ? "The last fold kept no component, so there are no portfolios today."
-    : `--method ${job.method} has no fixed loadings, and so no proximate portfolios, turnover or pricing table.`;
+    : `Under --method ${job.method}, an asset's exposure to each factor moves with its characteristics, so no fixed portfolio stands for a factor.`;
+  const held = wideFigure(
+    `Proximate portfolios on ${summary.folds.last}`,
+    "The few assets that stand for each factor: its largest long and short positions, as shares of gross exposure.",
+    panels(
+      portfolios
+        .slice(0, MOST_CHARTS)
+        .map(([k, held]) => [`Component ${k} · ${counted(held.length, "asset")}`, portfolio(held)]),
+    ),
+    "proximate",
+  );
+  const loadings = figure(
+    `Characteristic loadings on ${summary.folds.last}`,
+    "How an asset's exposure to each factor moves with its rank on each characteristic.",
+    heatmap({
+      across: "Factor",
+      ...crossTable(exposures, (row) => [row.characteristic, row.component, row.loading]),
+      limit: max(exposures, ({ loading }) => Math.abs(loading)) ?? 1,
+      format: decimals(2),
+    }),
+    "characteristic_loadings",
+  );
   return {
     title: "What are they?",
-    figures: [
-      portfolios.length === 0 && note(why),
-      summary.isLevels && curveFigure(run),
-      figure(
-        `Proximate portfolios on ${summary.folds.last}`,
-        "The few assets that stand for each factor: its largest long and short positions, as shares of gross exposure.",
-        panels(portfolios.map(([k, held]) => [`Component ${k} · ${counted(held.length, "asset")}`, portfolio(held)])),
-        "wide",
-      ),
-      ...groupFigures(run),
-      figure(
-        `Characteristic loadings on ${summary.folds.last}`,
-        "How an asset's exposure to each factor moves with its rank on each characteristic.",
-        heatmap({
-          across: "Component",
-          ...crossTable(exposures, (row) => [row.characteristic, row.component, row.loading]),
-          limit: max(exposures, ({ loading }) => Math.abs(loading)) ?? 1,
-          format: decimals(2),
-        }),
-      ),
-      figure(
-        "How closely they follow the factors",
-        "Generalized correlations of the proximate with the full factors, over each training window. At 1 nothing is lost.",
-        [ranksChart(run, "proximate"), trackingGrid(run)],
-      ),
-      figure(
-        "Turnover",
-        "The mean share of each portfolio that is traded, one way, from one fold to the next.",
-        turnoverGrid(run),
-      ),
-    ],
+    findings: [portfolios.length === 0 && why, proximateFinding(summary)],
+    lead: [summary.isLevels ? curveFigure(run) : held, loadings],
+    details: {
+      label: "How closely the portfolios follow the factors, and their turnover",
+      figures: [
+        summary.isLevels && held,
+        ...groupFigures(run),
+        figure(
+          "How closely they follow the factors",
+          "Generalized correlations of the proximate with the full factors, over each training window. At 1 nothing is lost.",
+          [ranksChart(run, "proximate"), trackingGrid(run)],
+          "correlations",
+        ),
+        figure(
+          "Turnover",
+          "The mean share of each portfolio that is traded, one way, from one fold to the next.",
+          turnoverGrid(run),
+          "turnover",
+        ),
+      ],
+    },
   };
 }

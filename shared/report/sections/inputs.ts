@@ -1,36 +1,21 @@
 import { meanOf } from "../../columns.ts";
 import { flagOf } from "../../job/schema.ts";
 import type { Account } from "../../panel/account.ts";
+import { counted, grouped } from "../../text.ts";
 import { decimals, whole } from "../draw/format.ts";
 import { grid } from "../draw/grid.ts";
 import { type Content, html } from "../draw/markup.ts";
-import { figure, note, type Section } from "../draw/page.ts";
+import { figure, type Section } from "../draw/page.ts";
 import { lineChart } from "../draw/plot.ts";
 import { extremes } from "../series.ts";
+import { excludedAssets, omissionFigures, REASONS } from "./left-out.ts";
 import { byFold, type Run } from "./run.ts";
+import { modelTerms, termsFigure } from "./terms.ts";
 
-const COUNTS = {
-  n_assets: "In the universe",
-  n_low_coverage: "Too few values in the window",
-  n_stale: "No recent value",
-  n_flat: "Hardly varies",
-  n_no_cap: "No market cap",
-  n_under_size_floor: "Under the size floor",
-};
-
-/** What was left out, the options, and the files. */
-export function accountFigures({ sources, omissions }: Account, options: object): Content[] {
-  const omitted = grid(
-    omissions,
-    [
-      ["Input", ({ option }) => option],
-      ["What", ({ description }) => description],
-      ["Such as", ({ examples }) => examples.join(", ")],
-    ],
-    "prose",
-  );
+/** What the reader left out, the files, and the options. */
+export function accountFigures(account: Account, options: object): Content[] {
   const files = grid(
-    sources,
+    account.sources,
     [
       ["Input", ({ option }) => option],
       [
@@ -46,7 +31,7 @@ export function accountFigures({ sources, omissions }: Account, options: object)
     return value === undefined ? [] : [[flag, [value].flat().join(", ")]];
   });
   return [
-    figure("Left out", "All that was in an input and took no part.", omitted || note("Nothing."), "wide"),
+    ...omissionFigures(account),
     figure("Files", "Equal digests mean equal content.", files),
     figure(
       "The job",
@@ -57,30 +42,43 @@ export function accountFigures({ sources, omissions }: Account, options: object)
 }
 
 export function inputs(run: Run, account: Account): Section {
-  const { job, folds } = run;
-  const counts = Object.entries(COUNTS)
-    .flatMap(([column, name]) => [...byFold(run, "folds", column).values()].map((values) => ({ name, values })))
+  const { job, folds, summary, tables } = run;
+  const { no_values: _, ...reasons } = REASONS;
+  const counts = Object.entries({ assets: "In the universe", ...reasons })
+    .flatMap(([column, name]) => [...byFold(run, "folds", `n_${column}`).values()].map((values) => ({ name, values })))
     .filter(({ values }) => values.some((count) => count > 0));
+  const { minAssets, maxAssets } = summary.folds;
+  const unused = account.omissions.find(({ kind }) => kind === "unused_assets")?.count;
   return {
     title: "What went in?",
-    figures: [
-      figure(
-        "The universe through time",
-        "The assets in each fold, and those with a value in its window that it left out.",
-        folds.count > 1 && lineChart({ x: folds, unit: "assets", lines: counts }),
-      ),
-      figure(
-        "Assets in a fold",
-        "An asset that is left out counts under the first reason that applies.",
-        grid(counts, [
-          ["", ({ name }) => name],
-          ["Fewest", ({ values }) => whole(extremes([values])[0])],
-          ["Mean", ({ values }) => decimals(1)(meanOf(values))],
-          ["Most", ({ values }) => whole(extremes([values])[1])],
-          ["Last fold", ({ values }) => whole(values.at(-1))],
-        ]),
-      ),
-      ...accountFigures(account, job),
+    findings: [
+      `A fold has ${[...new Set([minAssets, maxAssets])].map(grouped).join(" to ")} of the panel's ${counted(summary.panel.assets, "asset")}.${unused ? ` No fold used ${grouped(unused)} of those in the file.` : ""}`,
     ],
+    details: {
+      label: "The universe, every asset that was left out, the files, the options and the terms",
+      figures: [
+        figure(
+          "The universe through time",
+          "The assets in each fold, and those with a value in its window that it left out.",
+          folds.count > 1 && lineChart({ x: folds, unit: "assets", lines: counts }),
+          "folds",
+        ),
+        figure(
+          "Assets in a fold",
+          "An asset that is left out counts under the first reason that applies.",
+          grid(counts, [
+            ["", ({ name }) => name],
+            ["Fewest", ({ values }) => whole(extremes([values])[0])],
+            ["Mean", ({ values }) => decimals(1)(meanOf(values))],
+            ["Most", ({ values }) => whole(extremes([values])[1])],
+            ["Last fold", ({ values }) => whole(values.at(-1))],
+          ]),
+          "folds",
+        ),
+        ...excludedAssets(tables.exclusions, account, summary.panel.intraday),
+        ...accountFigures(account, job),
+        termsFigure(modelTerms(job, summary.panel.rowName)),
+      ],
+    },
   };
 }

@@ -2,8 +2,8 @@ import { neutralName } from "../../models/strategies.ts";
 import { decimals } from "../draw/format.ts";
 import { type Field, grid, label } from "../draw/grid.ts";
 import { type Content, html } from "../draw/markup.ts";
-import { figure, type Section } from "../draw/page.ts";
-import { noveltyOf } from "../findings.ts";
+import { type Section, wideFigure } from "../draw/page.ts";
+import { noveltyFinding, noveltyOf } from "../findings.ts";
 import { SIGNIFICANCE, type Summary } from "../summary.ts";
 
 const READINGS = { new: "New", known: "Not shown to be new", none: "Not shown to predict" };
@@ -50,5 +50,10 @@ export function ownSignals({ signals, tests: all, backtest }: Summary): Section 
   const caption =
     "Each signal at its strongest horizon, as you gave it and net of the fold's factors. The gap between the two is " +
     "what the factors explain. Bold is significant at 5%, allowing for all the tests of the run.";
-  return { title: "Are your signals new?", figures: [figure("Raw and neutral", caption, grid(rows, fields), "wide")] };
+  return {
+    title: "Are your signals new?",
+    topic: "new",
+    findings: [rows.length > 0 && noveltyFinding(signals, tests)],
+    lead: wideFigure("Raw and neutral", caption, grid(rows, fields), "ic_summary"),
+  };
 }

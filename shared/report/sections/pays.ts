@@ -1,3 +1,4 @@
+import { transpose } from "d3-array";
 import { type Columns, rowsOf } from "../../columns.ts";
 import { drawdownsOf, growthOf } from "../../evaluate/performance.ts";
 import type { RowName } from "../../panel/calendar.ts";
@@ -6,9 +7,9 @@ import { timeline } from "../draw/axes.ts";
 import { decimals, percents } from "../draw/format.ts";
 import { type Field, grid, heatmap, label, Track } from "../draw/grid.ts";
 import { type Content, html } from "../draw/markup.ts";
-import { figure, folded, note, panels, type Section } from "../draw/page.ts";
+import { folded, note, panels, type Section, wideFigure } from "../draw/page.ts";
 import { legend, lineChart } from "../draw/plot.ts";
-import { pValue } from "../findings.ts";
+import { backtestFinding, pValue } from "../findings.ts";
 import type { History } from "../history.ts";
 import { extremes, yearlyReturns } from "../series.ts";
 import { type BacktestSummary, SIGNIFICANCE, type StrategyRow, type StrategyTest } from "../summary.ts";
@@ -44,6 +45,7 @@ function summaryGrid(tests: StrategyTest[], table: Columns | undefined): Content
   ];
 }
 
+/** The strongest strategy's growth comes first. */
 function throughTime(tests: StrategyTest[], history: History, rowName: RowName): Content[] {
   const x = timeline(history.times);
   const best = Array.from(Map.groupBy(tests, ({ strategy }) => strategy).values(), ([first]) => first);
@@ -54,9 +56,9 @@ function throughTime(tests: StrategyTest[], history: History, rowName: RowName):
     return { name: `${strategy}, ${counted(horizon, rowName)}`, gross, net };
   });
   const keys = [{ name: "after costs" }, { name: "before costs", dashed: true }];
-  const growth = charted.map(({ name, gross, net }): [string, Content] => {
+  const growth = charted.map(({ name, gross, net }, rank): [string, Content] => {
     const lines = [net, gross].map((returns, at) => ({ ...keys[at], values: growthOf(returns) }));
-    return [name, lineChart({ x, unit: "value of 1", lines, holds: [1], small: true })];
+    return [name, lineChart({ x, unit: "value of 1", lines, holds: [1], small: rank > 0 })];
   });
   const drawdowns = charted.map(({ name, net }): [string, Content] => {
     const lines = [{ name, values: drawdownsOf(net).map((lost) => -lost) }];
@@ -65,49 +67,53 @@ function throughTime(tests: StrategyTest[], history: History, rowName: RowName):
   const yearly = charted.map(({ net }) => yearlyReturns(x.times, net));
   const values = yearly.map((years) => [...years.values()]);
   const [low, high] = extremes(values);
+  const [[name, strongest], ...others] = growth;
   return [
-    figure(
-      "Growth before and after costs",
-      "The strongest strategies, each at its best horizon. They were picked in hindsight, which flatters them.",
-      panels(growth, legend(keys)),
-      "wide",
+    wideFigure(
+      `Growth before and after costs: ${name}`,
+      "The strongest strategy. It was picked in hindsight, which flatters it.",
+      strongest,
+      "backtest",
     ),
-    figure("Drawdowns", "How far each stood below its highest value, after costs.", panels(drawdowns), "wide"),
-    figure(
+    wideFigure("The next strongest", "Each at its best horizon.", panels(others, legend(keys)), "backtest"),
+    wideFigure("Drawdowns", "How far each stood below its highest value, after costs.", panels(drawdowns), "backtest"),
+    wideFigure(
       "Returns by year",
       "In percent, compounded and after costs. The first and last years may be partial.",
       heatmap({
-        rows: charted.map(({ name }) => name),
-        columns: Array.from(yearly[0].keys(), String),
-        values,
+        rows: Array.from(yearly[0].keys(), String),
+        columns: charted.map(({ name }) => name),
+        values: transpose(values),
         limit: Math.max(-low, high),
         format: decimals(1, 100),
       }),
-      "wide",
+      "backtest",
     ),
   ];
 }
 
-/** The backtest of a run or of a user's predictions. */
+/** The backtest of a run or of a user's predictions. `whyNot` is said if there is none. */
 export function pays(
   backtest: BacktestSummary | null,
   table: Columns | undefined,
   history: History | undefined,
   rowName: RowName,
+  whyNot: string,
 ): Section {
-  const title = "Do they pay after costs?";
-  if (!backtest?.strategies.length || !history) return { title, figures: [] };
+  const heading = { title: "Do they pay after costs?", topic: "paying" as const };
+  if (!backtest?.strategies.length || !history)
+    return { ...heading, findings: [backtest ? backtestFinding(backtest, rowName) : whyNot] };
   const { costBps, tradeLag, strategies } = backtest;
   const terms =
     `Each strategy has a gross exposure of 1, and trades once a horizon, ${counted(tradeLag, rowName)} after its ` +
     `signal, at ${costBps} bp of the amount traded. Figures are annual, and after costs unless gross. The adjusted p is ` +
     "for a gain, and allows for the number of strategies. At the break-even cost the mean return is zero.";
+  const [growth, ...more] = throughTime(strategies, history, rowName);
+  const summary = wideFigure("Backtest summary", terms, summaryGrid(strategies, table), "backtest_summary");
   return {
-    title,
-    figures: [
-      figure("Backtest summary", terms, summaryGrid(strategies, table), "wide"),
-      note(NOT_MODELLED),
-      ...throughTime(strategies, history, rowName),
-    ],
+    ...heading,
+    findings: [backtestFinding(backtest, rowName)],
+    lead: [growth, note(NOT_MODELLED)],
+    details: { label: "Every strategy, drawdowns, and returns by year", figures: [summary, ...more] },
   };
 }

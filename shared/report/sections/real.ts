@@ -1,7 +1,8 @@
 import { categories } from "../draw/axes.ts";
-import { figure, note, panels, type Section } from "../draw/page.ts";
+import { MOST_CHARTS, panels, type Section, wideFigure } from "../draw/page.ts";
 import { type Key, legend, lineChart, stripChart } from "../draw/plot.ts";
 import { BLUE, GREY, ORANGE } from "../draw/style.ts";
+import { boundsFinding, convergenceFinding, varianceFinding } from "../findings.ts";
 import { byFold, type Run } from "./run.ts";
 
 const LINES: (Key & { column: string })[] = [
@@ -11,17 +12,18 @@ const LINES: (Key & { column: string })[] = [
 ];
 
 const STATES: Key[] = [
-  { name: "not kept", colour: "#e6e9ec" },
-  { name: "kept, not shown to be real", colour: "#9fcdea" },
+  { name: "not kept", colour: "var(--rule)" },
+  { name: "kept, not shown to be real", colour: "var(--pale)" },
   { name: "kept and over the robust bound", colour: BLUE },
 ];
 
 export function real(run: Run): Section {
   const { job, summary, folds } = run;
-  const title = "Are they real?";
+  const heading = { title: "Are they real?", topic: "real" as const };
+  const findings = [boundsFinding(summary), varianceFinding(summary), convergenceFinding(summary)];
   if (summary.passing.bound === null) {
     const why = `--method ${job.method} has no noise bound, so its factors can be judged only by how they do out of sample.`;
-    return { title, figures: [note(why)] };
+    return { ...heading, findings: [why, ...findings] };
   }
   // Each is by component, then by fold.
   const [kept, ...series] = ["kept", ...LINES.map(({ column }) => column)].map((column) => [
@@ -44,28 +46,30 @@ export function real(run: Run): Section {
     const lines = LINES.map((key, line) => ({ ...key, values: series[line][k] }));
     return folds.count > 1 && lineChart({ x: folds, unit, times, lines, small: true });
   };
+  const mask = wideFigure(
+    "The mask through time",
+    `Which components each fold kept, under --noise ${job.noise}. Portfolios and signals are made from kept components only.`,
+    folds.count > 1 && stripChart(folds, "component", STATES, states),
+    "components",
+  );
+  const variances = wideFigure(
+    "Variance against the bounds",
+    "A real component stays over the robust bound as the window moves. Each panel has its own scale.",
+    panels(
+      kept.slice(0, MOST_CHARTS).map((_, k) => [`Component ${k + 1}`, history(k)]),
+      legend(LINES),
+    ),
+    "components",
+  );
   return {
-    title,
-    figures: [
-      figure(
-        `Scree on ${summary.folds.last}`,
-        "Noise alone can reach the bounds. Only a component over the robust one, which allows for calm and wild days and for the components before it, counts as real.",
-        scree,
-      ),
-      figure(
-        "The mask through time",
-        `Which components each fold kept, under --noise ${job.noise}. Portfolios and signals are made from kept components only.`,
-        folds.count > 1 && stripChart(folds, "component", STATES, states),
-      ),
-      figure(
-        "Variance against the bounds",
-        "A real component stays over the robust bound as the window moves. Each panel has its own scale.",
-        panels(
-          kept.map((_, k) => [`Component ${k + 1}`, history(k)]),
-          legend(LINES),
-        ),
-        "wide",
-      ),
-    ],
+    ...heading,
+    findings,
+    lead: wideFigure(
+      `Scree on ${summary.folds.last}`,
+      "Noise alone can reach the bounds. Only a component over the robust one counts as real.",
+      scree,
+      "components",
+    ),
+    details: { label: "Each component through time", figures: [mask, variances] },
   };
 }

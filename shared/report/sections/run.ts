@@ -3,6 +3,7 @@ import type { JobInput } from "../../job/schema.ts";
 import type { Timeline } from "../draw/axes.ts";
 import type { Content } from "../draw/markup.ts";
 import { lineChart } from "../draw/plot.ts";
+import { BLUE, GREEN, GREY, ORANGE, PINK } from "../draw/style.ts";
 import type { Estimate } from "../estimates.ts";
 import type { History } from "../history.ts";
 import type { Summary } from "../summary.ts";
@@ -27,16 +28,22 @@ export function byFold(
   return histories[table]?.series(column, folds.times, within) ?? new Map();
 }
 
-const RANKS_SHOWN = 6;
+const RANKS_SHOWN = 4;
 
-/** One comparison's generalized correlations through time: a line a rank, or of many an even spread with both ends. */
+/**
+ * One comparison's generalized correlations through time. Folds keep different numbers of components, so the lowest of
+ * each fold has a line of its own. Of many other ranks it shows an even spread.
+ */
 export function ranksChart(run: Run, comparison: string): Content {
   const { folds } = run;
   const ranks = [...byFold(run, "correlations", "correlation", comparison)];
-  const stride = Math.max(1, (ranks.length - 1) / (RANKS_SHOWN - 1));
-  const lines = ranks.slice(0, RANKS_SHOWN).map((_, i) => {
-    const [rank, values] = ranks[Math.round(i * stride)];
-    return { name: `rank ${rank}`, values };
+  const lowest = folds.times.map((_, at) => ranks.findLast(([, values]) => values[at] >= 0)?.[1][at] ?? NaN);
+  const others = ranks.slice(0, -1);
+  const stride = Math.max(1, (others.length - 1) / (RANKS_SHOWN - 1));
+  const lines = others.slice(0, RANKS_SHOWN).map((_, i) => {
+    const [rank, values] = others[Math.round(i * stride)];
+    return { name: `rank ${rank}`, values, colour: [BLUE, GREEN, PINK, GREY][i] };
   });
-  return folds.count > 1 && lineChart({ x: folds, unit: "correlation (cosine, not squared)", lines, holds: [1] });
+  const all = [{ name: "lowest rank", values: lowest, colour: ORANGE }, ...lines];
+  return folds.count > 1 && lineChart({ x: folds, unit: "correlation (cosine, not squared)", lines: all, holds: [1] });
 }

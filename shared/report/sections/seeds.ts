@@ -44,5 +44,6 @@ export function seedFigure(table: Columns | undefined): Content {
     "Across seeds",
     "Each network on its own, out of sample. A result that is small beside the spread between seeds is luck.",
     grid([...names.keys()], fields),
+    "seeds",
   );
 }

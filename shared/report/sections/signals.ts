@@ -5,7 +5,7 @@ import { categories, timeline } from "../draw/axes.ts";
 import { basisPoints, decimals, percents, whole } from "../draw/format.ts";
 import { type Field, grid, heatmap, label, Track } from "../draw/grid.ts";
 import { type Content, html } from "../draw/markup.ts";
-import { figure, folded, note, panels } from "../draw/page.ts";
+import { figure, folded, note, panels, wideFigure } from "../draw/page.ts";
 import { lineChart } from "../draw/plot.ts";
 import { type Estimate, featuredSignals } from "../estimates.ts";
 import { pValue } from "../findings.ts";
@@ -71,21 +71,23 @@ function throughTime(ic: History, featured: string[], horizon: number, over: str
       format: decimals(0, 100),
     });
   return [
-    figure(
+    wideFigure(
       "Cumulative IC",
       `The running sum of each date's IC ${over}. A steady slope is skill that lasts; a step is one episode.`,
       chart("sum of ICs", cumulative),
+      "ic",
     ),
-    figure(
+    wideFigure(
       "Rolling IC",
-      `The mean IC ${over}, for the last ${window} dates. Look for spells on the wrong side of zero.`,
+      `The mean IC ${over}, for the last ${window} dates that have one. Look for spells on the wrong side of zero.`,
       chart("mean IC", (values) => rollingMean(values, window)),
+      "ic",
     ),
-    figure(
+    wideFigure(
       "IC by month",
       `Each month's mean IC ${over}, times 100. Blue is positive and orange negative, on one scale.`,
       panels(months.map((years, i) => [featured[i], calendar(years)])),
-      "wide",
+      "ic",
     ),
   ];
 }
@@ -122,37 +124,39 @@ export function signalFigures(
   estimates: Estimate[],
   rowName: RowName,
   isMinor: (signal: string) => boolean = () => false,
-): Content[] {
-  if (!ic || estimates.length === 0) return [];
+): { lead: Content[]; figures: Content[] } {
+  if (!ic || estimates.length === 0) return { lead: [], figures: [] };
   const featured = featuredSignals(estimates, isMinor, MOST_SIGNALS);
   const horizons = [...new Set(estimates.map(({ horizon }) => horizon))].sort((a, b) => a - b);
   const over = `over ${counted(horizons[0], rowName)}`;
   const quintiles = rowsOf<QuantileRow>(quantiles).filter(({ horizon }) => horizon === horizons[0]);
   const left = estimates.some(({ signal }) => !featured.includes(signal) && !isMinor(signal));
-  return [
-    figure(
+  const [sums, ...more] = throughTime(ic, featured, horizons[0], over);
+  const picked =
+    left &&
+    note(`The charts show the ${MOST_SIGNALS} strongest signals. They were picked in hindsight, which flatters them.`);
+  const figures = [
+    wideFigure(
       "IC summary",
       `The IC is the rank correlation of a signal with the returns over the next ${rowName}s (the horizon). Intervals and t allow ` +
         "for overlapping horizons; the adjusted p also allows for the number of tests, and is bold where it is under 5%.",
       summaryGrid(estimates, featured),
-      "wide",
+      "ic_summary",
     ),
-    left &&
-      note(
-        `The charts show the ${MOST_SIGNALS} strongest signals. They were picked in hindsight, which flatters them.`,
-      ),
-    ...throughTime(ic, featured, horizons[0], over),
-    figure(
+    ...more,
+    wideFigure(
       "Forward return by quintile",
       `The mean return ${over} of each fifth of the assets, in basis points and before costs. Excess is over the mean of ` +
         "all assets, and should rise with the signal. Turnover is the share of a quintile that is new on each date.",
       quintilePanels(quintiles, featured),
-      "wide",
+      "quantiles",
     ),
     figure(
       "Decay by horizon",
       "The mean IC with its 95% interval, as the forward return lengthens.",
       decayChart(estimates, featured, horizons, rowName),
+      "ic_summary",
     ),
   ];
+  return { lead: [sums, picked], figures };
 }

@@ -5,8 +5,9 @@ import { timeline } from "../draw/axes.ts";
 import { basisPoints, decimals, percents, whole } from "../draw/format.ts";
 import { type Field, grid, Track } from "../draw/grid.ts";
 import type { Content } from "../draw/markup.ts";
-import { figure, note, panels, type Section } from "../draw/page.ts";
+import { MOST_CHARTS, note, panels, type Section, wideFigure } from "../draw/page.ts";
 import { legend, lineChart } from "../draw/plot.ts";
+import { keepsAny, nounOf, predictionFinding } from "../findings.ts";
 import { cumulative } from "../series.ts";
 import type { ComponentSummary } from "../summary.ts";
 import type { Run } from "./run.ts";
@@ -37,8 +38,8 @@ const pricingFields = (rowName: RowName): Field<PricingRow>[] => [
   ["Periods", (row) => whole(row.n_periods)],
 ];
 
-const signalsNote = (rowName: RowName): string =>
-  "The signals: premium is each asset's exposures times the factors' mean returns, and premium_k that for one component; " +
+const signalsNote = (rowName: RowName, hasParts: boolean): string =>
+  `The signals: premium is each asset's exposures times the factors' mean returns${hasParts ? ", and premium_k that for one factor" : ""}; ` +
   `momentum is the factors' part of its return over 21 ${rowName}s; reversal is minus its residual return over 5 ${rowName}s.`;
 
 function componentGrid({ job, summary: { components }, estimates }: Run): Content {
@@ -53,7 +54,14 @@ function componentGrid({ job, summary: { components }, estimates }: Run): Conten
   );
   const fields = [...(components[0].varianceShare === null ? [] : variance), ...(own.length > 0 ? premium : [])];
   const kept: Field<ComponentSummary> = ["Folds kept", (row) => percents(0)(row.kept)];
-  return fields.length > 0 && grid(components, [["Component", (row) => row.component], ...fields, kept]);
+  return (
+    fields.length > 0 &&
+    grid(components, [
+      ["Factor", (row) => row.component],
+      ...fields,
+      ...(components[0].varianceShare === null ? [] : [kept]),
+    ])
+  );
 }
 
 function returnPanels({ histories: { factors }, summary: { isLevels } }: Run): Content {
@@ -76,7 +84,7 @@ function returnPanels({ histories: { factors }, summary: { isLevels } }: Run): C
     });
   };
   return panels(
-    full.map((_, k) => [`Component ${k + 1}`, chart(k)]),
+    full.slice(0, MOST_CHARTS).map((_, k) => [`Factor ${k + 1}`, chart(k)]),
     sets.length > 1 && legend(sets),
   );
 }
@@ -85,39 +93,66 @@ const isOneComponent = (signal: string): boolean => /^premium_\d+$/.test(signal)
 
 export function worth(run: Run): Section {
   const { job, tables, estimates } = run;
-  const {
-    isLevels,
-    panel: { rowName },
-  } = run.summary;
+  const { isLevels, tests, panel, components } = run.summary;
+  const { rowName } = panel;
+  const signals = signalFigures(
+    run.histories.ic,
+    isLevels ? undefined : tables.quantiles,
+    estimates,
+    rowName,
+    isOneComponent,
+  );
+  const isTested = tests && (keepsAny(run.summary) || run.summary.signals.length > 0);
+  const hasShares = components[0].varianceShare !== null;
   const premium = `Beside it is the IC of the component's own premium over ${counted(job.horizons?.[0] ?? 1, rowName)}.`;
   return {
-    title: "Are they worth anything?",
-    figures: [
-      job.window === "all" &&
-        note("With --window all the one fold is fitted on every row, so nothing is out of sample."),
-      figure(
-        "Explaining is not predicting",
-        `Each component's share of the variance in its training window, averaged over the folds. ${estimates.length > 0 ? premium : ""}`,
-        componentGrid(run),
-        "wide",
-      ),
-      estimates.length > 0 && note(signalsNote(rowName)),
-      ...signalFigures(run.histories.ic, isLevels ? undefined : tables.quantiles, estimates, rowName, isOneComponent),
-      figure(
-        "Pricing",
-        "The Sharpe ratio of each set's tangency portfolio, and what the set leaves unexplained. " +
-          "Sample in is the last fold on its own window; out is every scored period.",
-        grid(rowsOf<PricingRow>(tables.pricing), pricingFields(rowName)),
-        "wide",
-      ),
-      seedFigure(tables.seeds),
-      figure(
-        `Cumulative factor ${isLevels ? "changes" : "returns"}`,
-        "Out of sample and before costs, summed rather than compounded, and flat while a component is not kept. " +
-          "A component's sign is a convention, so a fall is as notable as a rise.",
-        returnPanels(run),
-        "wide",
-      ),
+    title: "Do they predict?",
+    topic: "predictive",
+    findings: [
+      job.window === "all"
+        ? `With --window all the one fold is fitted on every ${rowName}, so nothing is out of sample.`
+        : isTested
+          ? predictionFinding(tests, rowName, nounOf(run.summary))
+          : "There is no signal to test.",
     ],
+    lead: [
+      signals.lead,
+      estimates.length > 0 &&
+        note(
+          signalsNote(
+            rowName,
+            estimates.some(({ signal }) => isOneComponent(signal)),
+          ),
+        ),
+    ],
+    details: {
+      label: "Every test, the IC by month and by horizon, quintiles, pricing and factor returns",
+      figures: [
+        wideFigure(
+          hasShares ? "Explaining is not predicting" : "Each factor's premium",
+          hasShares
+            ? `Each component's share of the variance in its training window, averaged over the folds. ${estimates.length > 0 ? premium : ""}`
+            : "The IC of each asset's exposure to one factor, times that factor's mean return.",
+          componentGrid(run),
+          "components",
+        ),
+        ...signals.figures,
+        wideFigure(
+          "Pricing",
+          "The Sharpe ratio of each set's tangency portfolio, and what the set leaves unexplained. " +
+            "Sample in is the last fold on its own window; out is every scored period.",
+          grid(rowsOf<PricingRow>(tables.pricing), pricingFields(rowName)),
+          "pricing",
+        ),
+        seedFigure(tables.seeds),
+        wideFigure(
+          `Cumulative factor ${isLevels ? "changes" : "returns"}`,
+          `Out of sample and before costs, and summed rather than compounded. ${hasShares ? "A line is flat while its component is not kept. " : ""}` +
+            "A factor's sign is a convention, so a fall is as notable as a rise.",
+          returnPanels(run),
+          "factors",
+        ),
+      ],
+    },
   };
 }
