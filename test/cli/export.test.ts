@@ -68,6 +68,7 @@ test.each(["s.parquet", "s.arrow", "s.csv", "l.parquet --long", "l.csv --long"])
   async (words) => {
     await here(`simulate ${words} --rows 1100 --assets 15 --churn 0.2 --seed 7`);
     const { panel } = await loadInputs(parseJob({ panel: join(folder, words.split(" ")[0]) }));
-    expect(panel).toEqual(simulate({ rows: 1100, assets: 15, factors: 3, churn: 0.2, seed: 7 }).returns);
+    const { returns } = simulate({ rows: 1100, assets: 15, factors: 3, churn: 0.2, seed: 7 });
+    expect(panel).toEqual({ ...returns, hasChanges: false });
   },
 );

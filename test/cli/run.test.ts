@@ -34,7 +34,7 @@ test("results go to standard output and progress to standard error; flags overri
   expect(code).toBe(0);
   expect(stderr).toMatch(/^Reading the inputs\nFitting: 0 of 1 tasks\n/);
   expect(stdout).toMatch(
-    /300 days by 25 assets.*window 100, step 1.*\n2 +100% +100% +100%.*\n3 +0% .*configured\/latest\//s,
+    /300 days by 25 assets.*refitted every day on the last 100 days.*\n2 +100% +100% +100%.*\n3 +0% .*configured\/latest\//s,
   );
   expect(stdout).not.toMatch(/\n4 |report\.html/);
 });

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { InputError } from "../../shared/errors.ts";
 import { MODELS } from "../../shared/models/index.ts";
-import { optionsOf, parseJob } from "../../shared/workflow/parse-job.ts";
+import { parseJob } from "../../shared/workflow/parse-job.ts";
+import { optionsOf } from "../../shared/workflow/parse-options.ts";
 
 const parse = (options) => parseJob({ panel: "p.csv", ...options });
 

@@ -124,5 +124,6 @@ td:has(.track){width:32%}
   h2,.findings,figcaption{break-after:avoid}figure,.findings,.chart,.panels>div,tr{break-inside:avoid}
   .verdicts{grid-template-columns:repeat(auto-fit,minmax(100px,1fr))}.verdicts b{font-size:16px}
   .panels{grid-template-columns:1fr 1fr}.scroll{overflow:visible;background:none}table,th{font-size:10px}
+  th,td{padding-left:5px}td:first-child{white-space:normal}.track{min-width:40px}
   .heat td div,.panels .heat td div{min-width:0;font-size:9px}}
 </style>`;
