@@ -50,8 +50,7 @@ export class Dense {
   }
 
   /** A B: for each row, the rows of B weighted by it. */
-  times(other: Dense): Dense {
-    const out = new Dense(this.rows, other.columns);
+  times(other: Dense, out = new Dense(this.rows, other.columns)): Dense {
     const a = this.values.byteOffset;
     const b = other.values.byteOffset;
     kernels.multiplyMatrices(out.values.byteOffset, a, b, this.rows, this.columns, other.columns);

@@ -42,7 +42,7 @@ export class Float32Packed {
     if (this.rows === 0) {
       const rows = leading();
       kernels.demote(scratch, 16, rows.values.byteOffset, LEADING_ROWS * order);
-      kernels.demotePacked(copy, matrix, scratch, order);
+      kernels.demotePacked(copy, matrix, rows.values.byteOffset, scratch, order);
       this.append(rows, rows);
     }
     const single: Product = (x, y) => kernels.singleSymmetricProduct(y, copy, x, order, scratch);

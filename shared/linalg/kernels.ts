@@ -56,7 +56,7 @@ interface Kernels {
   extendBasis(basis: At, count: number, image: At, beta: number, alpha: At, n: number, scratch: At): number;
   orthogonalizeRows(a: At, lengths: At, rows: number, n: number): void;
   demote(out: At, stride: number, x: At, n: number): void;
-  demotePacked(out: At, a: At, l: At, n: number): void;
+  demotePacked(out: At, a: At, top: At, l: At, n: number): void;
   singleSymmetricProduct(y: At, a: At, x: At, n: number, scratch: At): void;
   singleNormalProduct(y: At, a: At, x: At, rows: number, n: number, scratch: At): void;
   multiplyMatrices(out: At, a: At, b: At, rows: number, inner: number, n: number): void;
@@ -88,7 +88,8 @@ interface Kernels {
   readOut(errors: At, v: At, a: At, targets: At, units: number, n: number): number;
   readBack(errors: At, v: At, a: At, units: number, n: number): void;
 
-  diagonalize(diagonal: At, off: At, order: At, n: number, vectors: At, width: number): 0 | 1;
+  tridiagonalValues(diagonal: At, squares: At, n: number): 0 | 1;
+  tridiagonalVectors(out: At, diagonal: At, off: At, values: At, count: number, n: number, scratch: At): void;
   sort(keys: At, order: At, values: At, n: number, scratch: At): number;
   placesInRows(out: At, a: At, rows: number, n: number, scratch: At): void;
   scaledRanks(out: At, places: At, among: At, rows: number, n: number, scratch: At): void;

@@ -1,9 +1,9 @@
 import { ConvergenceError } from "../errors.ts";
-import { allocate, allocateIndexes, clear, type Indexes, part, type Vector, zeros } from "./arena.ts";
+import { allocate, part, type Vector } from "./arena.ts";
 import { Dense } from "./dense.ts";
 import { kernels } from "./kernels.ts";
 import type { Product } from "./product.ts";
-import { addScaled, noise, normalize, scale } from "./vector.ts";
+import { addScaled, multiply, noise, normalize, scale } from "./vector.ts";
 
 /** An approximate eigenvalue, and the length of A v - value v for its vector. */
 export interface Estimate {
@@ -14,21 +14,12 @@ export interface Estimate {
 /** Rounding leaves about this much, relative to the largest eigenvalue, in anything computed from the operator. */
 export const ROUNDING = 1e-15;
 
-/** Up to this many steps, whole eigenvectors of the tridiagonal matrix cost little more than their last entries. */
-const FEW_STEPS = 40;
-
-/** The tridiagonal matrix's eigenvalues, their order, and for each the last `width` entries of its eigenvector. */
-interface Spectrum {
-  values: Vector;
-  order: Indexes;
-  entries: Dense;
-}
-
 /**
  * The Lanczos process with full reorthogonalization, in the complement of some `locked` orthonormal vectors.
  * It keeps every product, so that residuals can be computed outright rather than inferred.
  */
 export class Lanczos {
+  readonly size: number;
   steps = 0;
   /** The Krylov space closed early, which is what repeated eigenvalues do to it. */
   brokeDown = false;
@@ -41,11 +32,13 @@ export class Lanczos {
   private readonly offset: number;
   private readonly maxSteps: number;
   private largest = 0;
-  private spectrum?: Spectrum;
+  /** Set by `estimates`: the largest eigenvalues of the tridiagonal matrix, and their vectors in rows. */
+  private spectrum?: { values: Vector; mixes: Dense };
   private readonly product: Product;
 
   constructor(product: Product, start: Vector, limit: number, locked?: Dense) {
     this.product = product;
+    this.size = start.length;
     this.offset = locked?.rows ?? 0;
     this.maxSteps = Math.min(limit, start.length - this.offset);
     this.basis = new Dense(this.offset + this.maxSteps + 1, start.length);
@@ -78,37 +71,39 @@ export class Lanczos {
       this.largest = Math.max(this.largest, alphas[j], betas[j]);
       if (betas[j] <= 1e-9 * this.largest) this.breakDown(j, count);
     }
-    this.spectrum = undefined;
   }
 
   /** The largest `count` Ritz values, in descending order. */
   estimates(count: number): Estimate[] {
-    const { values, order, entries } = this.diagonalize(this.steps <= FEW_STEPS ? this.steps : 2);
+    const { steps } = this;
+    this.spectrum = this.diagonalize(Math.min(count, steps));
+    const { values, mixes } = this.spectrum;
     const estimates: Estimate[] = [];
-    for (let rank = 0; rank < Math.min(count, this.steps); rank++) {
-      const last = entries.values[(order[rank] + 1) * entries.columns - 1];
-      estimates.push({ value: values[order[rank]], residual: Math.abs(this.betas[this.steps - 1] * last) });
+    for (let rank = 0; rank < mixes.rows; rank++) {
+      const last = mixes.values[(rank + 1) * steps - 1];
+      estimates.push({ value: values[rank], residual: Math.abs(this.betas[steps - 1] * last) });
     }
     return estimates;
   }
 
+  /** Fills `out` with the Ritz vectors of the latest `estimates`, from this rank on. */
+  vectors(out: Dense, first = 0): Dense {
+    return this.mixes(first, out.rows).times(this.basis.slice(this.offset, this.steps), out);
+  }
+
   /**
-   * Writes the largest Ritz vectors into `out`, and returns their values with the residuals as measured. With `refine`
-   * they then take a step of power iteration, which is free, and gives equal columns loadings that are equal to rounding.
+   * Measures the residuals of the first `vectors`. They then take a step of power iteration, which is free, and gives
+   * equal columns loadings that are equal to rounding.
    */
-  extract(out: Dense, refine: boolean): Estimate[] {
-    const { values, order, entries } = this.diagonalize(this.steps);
-    const [vectors, images] = [this.basis.slice(this.offset, this.steps), this.images.slice(0, this.steps)];
-    const difference = allocate(out.columns);
+  refine(vectors: Dense): Estimate[] {
+    const images = this.mixes(0, vectors.rows).times(this.images.slice(0, this.steps));
+    const values = this.spectrum?.values ?? [];
     const estimates: Estimate[] = [];
-    for (let rank = 0; rank < out.rows; rank++) {
-      const value = values[order[rank]];
-      const mix = entries.row(order[rank]);
-      const vector = vectors.combine(mix, 1, clear(out.row(rank)));
-      images.combine(mix, 1, scale(-value, vector, difference));
+    for (let rank = 0; rank < vectors.rows; rank++) {
+      const [value, vector] = [values[rank], vectors.row(rank)];
+      const difference = addScaled(images.row(rank), -value, vector);
       const residual = this.orthogonalize(difference, this.offset);
-      if (refine && value > 1e-5 * values[order[0]] && residual < 1e-6 * value)
-        normalize(addScaled(vector, 1 / value, difference));
+      if (value > 1e-5 * values[0] && residual < 1e-6 * value) normalize(addScaled(vector, 1 / value, difference));
       estimates.push({ value, residual });
     }
     return estimates;
@@ -144,20 +139,21 @@ export class Lanczos {
     return kernels.orthogonalize(x.byteOffset, this.basis.values.byteOffset, count, x.length, this.overlaps.byteOffset);
   }
 
-  private diagonalize(width: number): Spectrum {
-    if (this.spectrum?.entries.columns === width) return this.spectrum;
+  private mixes(first: number, count: number): Dense {
+    return (this.spectrum ?? this.diagonalize(first + count)).mixes.slice(first, count);
+  }
+
+  private diagonalize(count: number): { values: Vector; mixes: Dense } {
     const m = this.steps;
-    const entries = zeros(m * width);
-    for (let back = 1; back <= width; back++) entries[(m - back + 1) * width - back] = 1;
-    // Scaled to about 1, since the kernel squares entries.
     const unit = this.largest || 1;
-    const values = scale(1 / unit, part(this.alphas, 0, m));
+    const diagonal = scale(1 / unit, part(this.alphas, 0, m));
     const off = scale(1 / unit, part(this.betas, 0, m));
-    const order = allocateIndexes(m);
-    if (!kernels.diagonalize(values.byteOffset, off.byteOffset, order.byteOffset, m, entries.byteOffset, width)) {
+    const values = scale(1, diagonal);
+    if (!kernels.tridiagonalValues(values.byteOffset, multiply(off, off).byteOffset, m))
       throw new ConvergenceError("the tridiagonal eigenproblem did not converge.");
-    }
-    this.spectrum = { values: scale(unit, values, values), order, entries: new Dense(m, width, entries) };
-    return this.spectrum;
+    const mixes = new Dense(count, m);
+    const [out, scratch] = [mixes.values.byteOffset, allocate(6 * m).byteOffset];
+    kernels.tridiagonalVectors(out, diagonal.byteOffset, off.byteOffset, values.byteOffset, count, m, scratch);
+    return { values: scale(unit, values, values), mixes };
   }
 }

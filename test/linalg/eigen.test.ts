@@ -5,6 +5,7 @@ import { ConvergenceError } from "../../shared/errors.ts";
 import { scoped, vectorOf } from "../../shared/linalg/arena.ts";
 import { topEigenpairs } from "../../shared/linalg/eigen.ts";
 import { kernels } from "../../shared/linalg/kernels.ts";
+import { addScaled, dot, norm } from "../../shared/linalg/vector.ts";
 import { Random } from "../../shared/random.ts";
 import { descendingEigenvalues } from "../support/dense-oracle.ts";
 import { grid } from "../support/runs.ts";
@@ -89,3 +90,23 @@ test("a float32 product's answer stands only if an exact one confirms it", () =>
     expect(errorOf(roughly(1e-7))).toBeGreaterThan(1e-9);
     expect(errorOf(roughly(1e-4))).toBeLessThan(1e-12);
   }));
+
+test.each([
+  ["among those asked for", [9, 5.0002, 5, 3]],
+  ["across the cut", [9, 5, 3.0002, 3]],
+])("rounding in float32 products does not mix close eigenvectors %s", (_, top) =>
+  scoped(() => {
+    const matrix = withSpectrum([...top, ...tail(80)]);
+    const previous = solve(matrix, 3);
+    const rounding = gaussian(84, 84, 5).mul(1e-9);
+    const rounded = operatorOf(Matrix.add(matrix, rounding).add(rounding.transpose()));
+    const float32 = () => rounded.apply;
+    const { vectors, float32Error } = topEigenpairs({ ...operatorOf(matrix), float32 }, 3, { previous });
+    expect(float32Error).toBeGreaterThan(0);
+    expect(float32Error).toBeLessThan(3e-7);
+    for (let k = 0; k < 3; k++) {
+      const [got, want] = [vectors.row(k), previous.vectors.row(k)];
+      expect(norm(addScaled(got, -Math.sign(dot(got, want)), want))).toBeLessThan(2e-7);
+    }
+  }),
+);

@@ -110,7 +110,7 @@ test("one pass gives each row's weighted squares and its dot products, a gap cou
       gapped.columns = n;
       for (let row = 0; row < rows; row++) gapped.setRow(row, a.row(row));
       gapped.set(rows - 1, 2, NaN);
-      const { scores, squares } = gapped.scoresAndSquares(centre.values, weight.values, b);
+      const { scores, squares } = gapped.scoresAndSquares(rows, centre.values, weight.values, b);
       const z = plain(a)
         .subRowVector(plain(centre))
         .mulRowVector(plain(weight))

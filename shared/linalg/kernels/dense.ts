@@ -5,9 +5,8 @@ import { addScaled, dot } from "./vector";
 /** out = A x */
 export function project(out: usize, a: usize, x: usize, rows: i32, n: i32): void {
   const stride = (n as usize) << 3;
-  const pairs = stride & ~15;
   let r = 0;
-  for (; r + 4 <= rows && n > 1; r += 4, a += 4 * stride) {
+  for (; r + 4 <= rows; r += 4, a += 4 * stride) {
     const b = a + stride;
     const c = b + stride;
     const d = c + stride;
@@ -15,18 +14,27 @@ export function project(out: usize, a: usize, x: usize, rows: i32, n: i32): void
     let s1 = s0;
     let s2 = s0;
     let s3 = s0;
+    // Two sums for each row, as a multiply-add waits four cycles for the one before it.
+    let t0 = s0;
+    let t1 = s0;
+    let t2 = s0;
+    let t3 = s0;
     let j: usize = 0;
-    do {
-      const v = v128.load(x + j);
-      s0 = madd(s0, v128.load(a + j), v);
-      s1 = madd(s1, v128.load(b + j), v);
-      s2 = madd(s2, v128.load(c + j), v);
-      s3 = madd(s3, v128.load(d + j), v);
-      j += 16;
-    } while (j < pairs);
-    let upper = totals(s0, s1);
-    let lower = totals(s2, s3);
-    if (n & 1) {
+    for (; j + 32 <= stride; j += 32) {
+      const u = v128.load(x + j);
+      const v = v128.load(x + j, 16);
+      s0 = madd(s0, v128.load(a + j), u);
+      t0 = madd(t0, v128.load(a + j, 16), v);
+      s1 = madd(s1, v128.load(b + j), u);
+      t1 = madd(t1, v128.load(b + j, 16), v);
+      s2 = madd(s2, v128.load(c + j), u);
+      t2 = madd(t2, v128.load(c + j, 16), v);
+      s3 = madd(s3, v128.load(d + j), u);
+      t3 = madd(t3, v128.load(d + j, 16), v);
+    }
+    let upper = totals(f64x2.add(s0, t0), f64x2.add(s1, t1));
+    let lower = totals(f64x2.add(s2, t2), f64x2.add(s3, t3));
+    for (; j < stride; j += 8) {
       upper = madd(upper, pair(a + j, b + j), v128.load64_splat(x + j));
       lower = madd(lower, pair(c + j, d + j), v128.load64_splat(x + j));
     }
@@ -36,10 +44,7 @@ export function project(out: usize, a: usize, x: usize, rows: i32, n: i32): void
   for (; r < rows; r++, a += stride) set(out, r, dot(a, x, n));
 }
 
-/**
- * `project` of four rows on two vectors, for n over 1. The two results are `apart`. It takes no longer than on one, as
- * a multiply-add waits four cycles for the one before it.
- */
+/** `project` of four rows on two vectors, which share each load, for n over 1. The two results are `apart`. */
 export function projectTwo(out: usize, apart: i32, a: usize, x: usize, n: i32): void {
   const stride = (n as usize) << 3;
   let s0 = f64x2.splat(0);

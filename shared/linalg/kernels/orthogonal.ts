@@ -6,8 +6,11 @@ import { addScaled, dot, rotate, scale } from "./vector";
 export function orthogonalize(x: usize, basis: usize, count: i32, n: i32, scratch: usize): f64 {
   let length = sqrt(dot(x, x, n));
   for (let pass = 0; count > 0 && pass < 3; pass++) {
-    project(scratch, basis, x, count, n);
-    combine(x, -1, basis, scratch, count, n);
+    // Four rows at a time, which are then still in the first-level cache.
+    for (let first = 0; first < count; first += 4) {
+      project(scratch, at(basis, first * n), x, min(4, count - first), n);
+      combine(x, -1, at(basis, first * n), scratch, min(4, count - first), n);
+    }
     const before = length;
     length = sqrt(dot(x, x, n));
     if (length > 0.7 * before) break;

@@ -1,15 +1,17 @@
 // Products with f32 copies of a matrix, at twice the speed and in half the cache. Vectors are f64, n is a multiple of 4.
-import { at, get, madd32, msub32, set, totals32 } from "./access";
+import { at, get, madd, madd32, msub32, set, totals32 } from "./access";
+
+/** A sum in f32 moves to f64 after one or two times this many terms, before its rounding grows. */
+const RUN = 32;
 
 /** Two pairs of f64 as four f32. */
-function narrow(low: usize, high: usize): v128 {
-  const first = f32x4.demote_f64x2_zero(v128.load(low));
-  return v128.shuffle<f64>(first, f32x4.demote_f64x2_zero(v128.load(high)), 0, 2);
+function narrow(low: v128, high: v128): v128 {
+  return v128.shuffle<f64>(f32x4.demote_f64x2_zero(low), f32x4.demote_f64x2_zero(high), 0, 2);
 }
 
 /** out = x, in f32, with `stride` bytes from each four values to the next. */
 export function demote(out: usize, stride: usize, x: usize, n: i32): void {
-  for (const end = at(x, n); x < end; x += 32, out += stride) v128.store(out, narrow(x, x + 16));
+  for (const end = at(x, n); x < end; x += 32, out += stride) v128.store(out, narrow(v128.load(x), v128.load(x, 16)));
 }
 
 /** y += x, for an f32 x, which is then cleared. */
@@ -22,26 +24,27 @@ function drain(y: usize, x: usize, n: i32): void {
 
 /**
  * out = A - L'L in f32, for A as in `packed.ts` and an f32 L of 4 by n. `out` has the same bands, as 4 by 4 blocks of
- * four rows each.
+ * four rows each. The first row of L is also given in f64, as `top`, and is taken off before anything is rounded.
  */
-export function demotePacked(out: usize, a: usize, l: usize, n: i32): void {
+export function demotePacked(out: usize, a: usize, top: usize, l: usize, n: i32): void {
   const stride = (n as usize) << 2;
   for (let i = 0; i < n; i += 4) {
     for (let r = 0; r < 4; r += 2) {
       const p = l + 4 * (i + r);
-      const a0 = v128.load32_splat(p);
+      const a0 = f64x2.splat(-get(top, i + r));
       const a1 = v128.load32_splat(p + stride);
       const a2 = v128.load32_splat(p + 2 * stride);
       const a3 = v128.load32_splat(p + 3 * stride);
-      const b0 = v128.load32_splat(p, 4);
+      const b0 = f64x2.splat(-get(top, i + r + 1));
       const b1 = v128.load32_splat(p + stride, 4);
       const b2 = v128.load32_splat(p + 2 * stride, 4);
       const b3 = v128.load32_splat(p + 3 * stride, 4);
       for (let q = l, from = a + 16 * r, to = out + 16 * r, end = l + 4 * i; q <= end; q += 16, from += 128, to += 64) {
-        let v = v128.load(q);
-        let first = msub32(narrow(from, from + 64), a0, v);
-        let second = msub32(narrow(from + 16, from + 80), b0, v);
-        v = v128.load(q + stride);
+        const low = v128.load(top + 2 * (q - l));
+        const high = v128.load(top + 2 * (q - l), 16);
+        let first = narrow(madd(v128.load(from), a0, low), madd(v128.load(from, 64), a0, high));
+        let second = narrow(madd(v128.load(from, 16), b0, low), madd(v128.load(from, 80), b0, high));
+        let v = v128.load(q + stride);
         first = msub32(first, a1, v);
         second = msub32(second, b1, v);
         v = v128.load(q + 2 * stride);
@@ -95,17 +98,13 @@ export function singleSymmetricProduct(y: usize, a: usize, x: usize, n: i32, scr
     v128.store(q - 16, f32x4.splat(0));
     v128.store(at(y, i), totals32(s0, s1));
     v128.store(at(y, i), totals32(s2, s3), 16);
+    if (i + 4 === n || (i + 4) % (2 * RUN) === 0) drain(y, sums, i + 4);
   }
-  drain(y, sums, n);
 }
 
-/** A sum in f32 moves to f64 after this many bytes of a row, or this many rows, before its rounding grows. */
-const RUN_BYTES = 1024;
-const RUN_ROWS = 32;
-
 /**
- * y = A'A x for an f32 A of `rows` by n, pipelined like `normalProduct`. A is in bands of four rows, each a run of 4 by
- * 4 blocks, and a band of finite values lies before and after it. `scratch` holds n + 4 values.
+ * y = A'A x for a row-major f32 A of `rows` by n, pipelined like `normalProduct`. `rows` is a multiple of 4, and four
+ * rows of finite values lie before and after A. `scratch` holds n + 4 values.
  */
 export function singleNormalProduct(y: usize, a: usize, x: usize, rows: i32, n: i32, scratch: usize): void {
   const stride = (n as usize) << 2;
@@ -114,7 +113,7 @@ export function singleNormalProduct(y: usize, a: usize, x: usize, rows: i32, n: 
   demote(scratch, 16, x, n);
   memory.fill(sums, 0, stride + 32);
   memory.fill(y, 0, 2 * stride);
-  for (let r = 0, held = a - 4 * stride; r <= rows; r += 4) {
+  for (let r = 0; r <= rows; r += 4, a += 3 * stride) {
     const w0 = f32x4.splat(get(dots, 0) as f32);
     const w1 = f32x4.splat(get(dots, 1) as f32);
     const w2 = f32x4.splat(get(dots, 2) as f32);
@@ -125,23 +124,23 @@ export function singleNormalProduct(y: usize, a: usize, x: usize, rows: i32, n: 
       let s1 = s0;
       let s2 = s0;
       let s3 = s0;
-      const end = min<usize>(sums, p + RUN_BYTES);
+      const end = min<usize>(sums, p + 32 * RUN);
       do {
-        const upper = madd32(madd32(v128.load(q), w0, v128.load(held)), w1, v128.load(held, 16));
-        v128.store(q, madd32(madd32(upper, w2, v128.load(held, 32)), w3, v128.load(held, 48)));
+        const held = a - 4 * stride;
+        const upper = madd32(madd32(v128.load(q), w0, v128.load(held)), w1, v128.load(held + stride));
+        v128.store(q, madd32(madd32(upper, w2, v128.load(held + 2 * stride)), w3, v128.load(a - stride)));
         const v = v128.load(p);
         s0 = madd32(s0, v128.load(a), v);
-        s1 = madd32(s1, v128.load(a, 16), v);
-        s2 = madd32(s2, v128.load(a, 32), v);
-        s3 = madd32(s3, v128.load(a, 48), v);
+        s1 = madd32(s1, v128.load(a + stride), v);
+        s2 = madd32(s2, v128.load(a + 2 * stride), v);
+        s3 = madd32(s3, v128.load(a + 3 * stride), v);
         p += 16;
         q += 16;
-        held += 64;
-        a += 64;
+        a += 16;
       } while (p < end);
       v128.store(dots, f64x2.add(v128.load(dots), totals32(s0, s1)));
       v128.store(dots, f64x2.add(v128.load(dots, 16), totals32(s2, s3)), 16);
     }
-    if (r === rows || (r > 0 && r % RUN_ROWS === 0)) drain(y, sums, n);
+    if (r === rows || (r > 0 && r % RUN === 0)) drain(y, sums, n);
   }
 }

@@ -30,7 +30,12 @@ export function real(run: Run): Section {
     ...byFold(run, "components", column).values(),
   ]);
   const [variance, robust] = series;
-  const [unit, times] = job.scale !== "covariance" ? ["variance (one asset = 1)", 1] : summary.isLevels ? ["variance, in the data's units squared", 1] : ["variance, %²", 1e4];
+  const [unit, times] =
+    job.scale !== "covariance"
+      ? ["variance (one asset = 1)", 1]
+      : summary.isLevels
+        ? ["variance, in the data's units squared", 1]
+        : ["variance, %²", 1e4];
   const scree = lineChart({
     x: categories(
       summary.components.map(({ component }) => component),
