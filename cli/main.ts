@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { FactorfoldError, InputError, messageOf } from "../shared/errors.ts";
 import { VERSION } from "../shared/generated/versions.ts";

@@ -6,15 +6,16 @@ import { generate } from "./generate.ts";
 
 const require = createRequire(import.meta.url);
 
+/** Bundles carry their libraries inside: one file loads several times faster than the hundreds that it came from. */
 const common: BuildOptions = {
+  mainFields: ["module", "main"],
   bundle: true,
   platform: "node",
   target: "node26",
   logLevel: "error",
 };
 
-/** Programs carry their libraries inside: one file loads several times faster than the hundreds that it came from. */
-const program: BuildOptions = { ...common, mainFields: ["module", "main"], minify: true };
+const program: BuildOptions = { ...common, minify: true };
 const modules: BuildOptions = { format: "esm", splitting: true };
 
 await generate();
@@ -23,7 +24,7 @@ await Promise.all([
   // Node starts CommonJS without its asynchronous loader, which saves each thread 30 ms.
   build({
     ...program,
-    entryPoints: { main: "cli/main.ts", worker: "shared/local/worker.ts" },
+    entryPoints: { "main.bundle": "cli/main.ts", "worker.bundle": "shared/local/worker.ts" },
     outdir: "dist/cli",
     format: "cjs",
     outExtension: { ".js": ".cjs" },
@@ -45,9 +46,32 @@ await Promise.all([
     ...modules,
     entryPoints: { index: "shared/index.ts", cdk: "infra/index.ts" },
     outdir: "dist/library",
-    packages: "external",
+    // Those whose classes the caller also uses, and those that are large and seldom needed.
+    external: [
+      "apache-arrow",
+      "ml-matrix",
+      "aws-cdk-lib",
+      "constructs",
+      "parquet-wasm",
+      "@aws-sdk/*",
+      "read-excel-file",
+    ],
+    banner: {
+      js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+    },
   }),
 ]);
+for (const name of ["main", "worker"]) {
+  // Node's own cache of compiled code. It is written at once, since a thread may be stopped without notice.
+  const lines = [
+    "#!/usr/bin/env node",
+    'const { enableCompileCache, flushCompileCache } = require("node:module");',
+    "enableCompileCache();",
+    `require("./${name}.bundle.cjs");`,
+    "flushCompileCache();",
+  ];
+  writeFileSync(`dist/cli/${name}.cjs`, `${lines.join("\n")}\n`, { mode: 0o755 });
+}
 copyFileSync(require.resolve("parquet-wasm/node/parquet_wasm_bg.wasm"), "dist/lambda/parquet_wasm_bg.wasm");
 writeFileSync("dist/lambda/package.json", '{ "type": "module" }\n');
 

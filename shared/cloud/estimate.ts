@@ -1,7 +1,7 @@
 import { messageOf } from "../errors.ts";
-import type { Plan } from "../workflow/plan.ts";
 import type { Stage, StageEstimates } from "../workflow/resource-estimate.ts";
 import { checkLimits, SIZE_OF_STAGE } from "../workflow/resource-estimate.ts";
+import type { Plan } from "../workflow/stored-plan.ts";
 import { DEFAULT_SIZES, limitsOf } from "./deployment.ts";
 
 /** Dollars in us-east-1, for arm64, without the free tier. */

@@ -16,7 +16,8 @@ import type { Store } from "../store/store.ts";
 
 /**
  * What the workflow stores between its steps: a chunk of the panel or the result of a task. On disk it is an Arrow
- * stream of one row with a list column for each array, then a CRC-32 of the key and the stream.
+ * stream of one row with a list column for each array, then a CRC-32 of the key and the stream. Short arrays share
+ * the column `SHORT`, since a column takes longer to read than they do, and the metadata says where each is.
  */
 export interface StoredArrays<Header = unknown, Held = Values> {
   header: Header;
@@ -25,6 +26,10 @@ export interface StoredArrays<Header = unknown, Held = Values> {
 
 export type Values = Float64Array | Uint16Array | Uint32Array;
 
+const SHORT = "short";
+const SHORT_LENGTH = 8192;
+type Span = [name: string, start: number, end: number];
+
 /** 128 bits of the SHA-256 of the content. */
 export function contentName(header: unknown, arrays: StoredArrays["arrays"] = {}): string {
   const hash = createHash("sha256").update(JSON.stringify(header));
@@ -32,14 +37,31 @@ export function contentName(header: unknown, arrays: StoredArrays["arrays"] = {}
   return hash.digest("hex").slice(0, 32);
 }
 
-export function writeArrays(store: Store, key: string, { header, arrays }: StoredArrays): Promise<void> {
+export function writeArrays(store: Store, key: string, { header, arrays: all }: StoredArrays): Promise<void> {
+  const isShort = ([, values]: [string, Values]): boolean =>
+    values instanceof Float64Array && values.length < SHORT_LENGTH;
+  const short = Object.entries(all).filter(isShort);
+  const joined = new Float64Array(short.reduce((total, [, values]) => total + values.length, 0));
+  let end = 0;
+  const spans = short.map(([name, values]): Span => {
+    joined.set(values, end);
+    end += values.length;
+    return [name, end - values.length, end];
+  });
+  const arrays = { ...Object.fromEntries(Object.entries(all).filter((entry) => !isShort(entry))), [SHORT]: joined };
   const children = Object.values(arrays).map((data) => {
     const [child] = makeVector(data).data;
     const type = new List(new Field("item", child.type));
     return makeData({ type, length: 1, valueOffsets: Int32Array.of(0, data.length), child });
   });
   const fields = Object.keys(arrays).map((name, column) => new Field(name, children[column].type));
-  const schema = new Schema(fields, new Map([["factorfold", JSON.stringify(header)]]));
+  const schema = new Schema(
+    fields,
+    new Map([
+      ["factorfold", JSON.stringify(header)],
+      [SHORT, JSON.stringify(spans)],
+    ]),
+  );
   const writer = new RecordBatchStreamWriter();
   writer.write(new RecordBatch(schema, makeData({ type: new Struct(fields), length: 1, children })));
   return store.write(key, withChecksum(key, writer.finish()));
@@ -68,9 +90,10 @@ export async function readArrays<P extends StoredArrays>(store: Store, key: stri
     return undefined;
   }
   const { schema, data } = tableFromIPC(stream);
-  const arrays = schema.fields.map(({ name }, column) => {
+  const arrays = schema.fields.flatMap(({ name }, column) => {
     const { values, length } = data[0].children[column].children[0];
-    return [name, values.subarray(0, length)];
+    const spans: Span[] = name === SHORT ? JSON.parse(schema.metadata.get(SHORT) ?? "") : [[name, 0, length]];
+    return spans.map(([own, start, end]) => [own, values.subarray(start, end)]);
   });
   return { header: JSON.parse(schema.metadata.get("factorfold") ?? ""), arrays: Object.fromEntries(arrays) } as P;
 }

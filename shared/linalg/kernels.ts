@@ -70,7 +70,7 @@ interface Kernels {
   rowSquares(squares: At, dots: At, a: At, terms: At, rows: number, n: number): void;
 
   symmetricProduct(y: At, a: At, x: At, n: number): void;
-  sparseSymmetricProduct(y: At, a: At, x: At, support: At, count: number, n: number): void;
+  sparseSymmetricProducts(y: At, a: At, x: At, spans: At, count: number, n: number): void;
   addOuterProducts(a: At, left: At, right: At, count: number, n: number): void;
   updateRow(a: At, row: number, keep: number, alpha: number, x: At): void;
   updateColumn(a: At, column: number, keep: number, alpha: number, x: At, n: number): void;

@@ -1,5 +1,5 @@
-import { allocate, clear, part, type Vector } from "./arena.ts";
-import type { Dense } from "./dense.ts";
+import { allocate, clear, indexesOf, part, type Vector } from "./arena.ts";
+import { Dense } from "./dense.ts";
 import { support } from "./elements.ts";
 import { Float32Packed } from "./float32-packed.ts";
 import { kernels } from "./kernels.ts";
@@ -32,19 +32,19 @@ export class Packed {
     return (x, y) => kernels.symmetricProduct(y, matrix, x, order);
   }
 
-  /** y = A x, in less time if most of x is 0. */
-  multiplySparse(x: Vector, y: Vector): void {
-    const held = support(x);
-    if (4 * held.length > this.order) this.product()(x.byteOffset, y.byteOffset);
-    else
-      kernels.sparseSymmetricProduct(
-        y.byteOffset,
-        this.values.byteOffset,
-        x.byteOffset,
-        held.byteOffset,
-        held.length,
-        this.order,
-      );
+  /** A x for each row x of `vectors`, in less time if they are mostly 0. */
+  multiplySparse(vectors: Dense): Dense {
+    const { order } = this;
+    const out = new Dense(vectors.rows, order);
+    const held = Array.from({ length: vectors.rows }, (_, k) => support(vectors.row(k)));
+    if (held.some(({ length }) => 4 * length > order)) {
+      for (let k = 0; k < vectors.rows; k++) this.product()(vectors.row(k).byteOffset, out.row(k).byteOffset);
+      return out;
+    }
+    const spans = indexesOf(held.flatMap(({ byteOffset, byteLength }) => [byteOffset, byteOffset + byteLength]));
+    const [y, a, x] = [out.values.byteOffset, this.values.byteOffset, vectors.values.byteOffset];
+    kernels.sparseSymmetricProducts(y, a, x, spans.byteOffset, vectors.rows, order);
+    return out;
   }
 
   /** `product` in single precision, given a way to make an L of `LEADING_ROWS` rows such that L'L is most of A. */

@@ -5,9 +5,10 @@ import type { RunResult } from "../output/manifest.ts";
 import { finishPublish } from "../output/publish.ts";
 import type { Store } from "../store/store.ts";
 import { orient } from "../workflow/orient.ts";
-import { type Plan, plan } from "../workflow/plan.ts";
+import { plan } from "../workflow/plan.ts";
 import type { Progress } from "../workflow/progress.ts";
 import type { Reduced } from "../workflow/reduce.ts";
+import type { Plan } from "../workflow/stored-plan.ts";
 import type { Work } from "./work.ts";
 
 export interface RunOptions {
@@ -89,13 +90,16 @@ export async function runRounds(
     options.onProgress?.({ stage: "plan" });
     const planned = await plan(store, job, { runId, inputs, onCounted: executor.prepare });
     runId = planned.runId;
-    await fitTasks(store, planned, executor, options);
+    // This thread is idle while the others fit, so it loads the reducer meanwhile.
+    const [, { MAX_ROUNDS, incompleteRunError }] = await Promise.all([
+      fitTasks(store, planned, executor, options),
+      import("../workflow/reduce.ts"),
+    ]);
     if (planned.estimates.fit.bytes > LARGE_FIT_BYTES) await executor.release?.();
     options.onProgress?.({ stage: "reduce" });
     const reduced = await writeTables(store, planned, executor, options.signal);
     if (reduced.status === "published")
       return { out: job.out, manifest: reduced.manifest, latestRunId: reduced.latestRunId };
-    const { MAX_ROUNDS, incompleteRunError } = await import("../workflow/reduce.ts");
     if (round === MAX_ROUNDS) throw incompleteRunError(store, reduced.lacking);
   }
 }

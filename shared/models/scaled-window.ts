@@ -58,10 +58,9 @@ export class ScaledWindow {
   images(vectors: Dense): Dense {
     const { gram, means, rows } = this;
     const spread = this.spread(vectors);
-    const raw = gram ? new Dense(spread.rows, spread.columns) : this.filledRows().matrix.normalProducts(spread);
+    const raw = gram?.multiplySparse(spread) ?? this.filledRows().matrix.normalProducts(spread);
     const out = new Dense(vectors.rows, vectors.columns);
     for (let k = 0; k < vectors.rows; k++) {
-      gram?.multiplySparse(spread.row(k), raw.row(k));
       this.fromSlots(addScaled(raw.row(k), -rows * dot(means, spread.row(k)), means), out.row(k));
     }
     return out;

@@ -1,6 +1,7 @@
 import { forwardReturns } from "../evaluate/forward-returns.ts";
 import { quintilesOf } from "../evaluate/quintiles.ts";
 import { MIN_PAIRS, rankCorrelation, SortedSignal } from "../evaluate/rank-correlation.ts";
+import type { ReferenceFit } from "../evaluate/reference-fit.ts";
 import type { Job } from "../job/schema.ts";
 import type { Indexes } from "../linalg/arena.ts";
 import { lazy, type Vector, vectorOf } from "../linalg/arena.ts";
@@ -25,10 +26,12 @@ export interface Fold {
   universe: Universe;
   /** Undefined if the universe is too small. */
   fit?: Fit;
+  /** Undefined without a reference, or if `withLoadings` is. */
+  reference(): ReferenceFit | undefined;
 }
 
 /** The fit, if it has fixed loadings and kept a component. */
-export function withLoadings({ fit }: Fold): PcaFit | undefined {
+export function withLoadings({ fit }: Pick<Fold, "fit">): PcaFit | undefined {
   return fit instanceof PcaFit && fit.kept.length > 0 ? fit : undefined;
 }
 

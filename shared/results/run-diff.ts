@@ -9,7 +9,7 @@ import { readJson } from "../store/json.ts";
 import type { Store } from "../store/store.ts";
 import { TABLES } from "../tables/index.ts";
 import type { Chunk } from "../workflow/chunk.ts";
-import type { Plan } from "../workflow/plan.ts";
+import type { Plan } from "../workflow/stored-plan.ts";
 import { type Changes, type DatedRows, pastChanges } from "./past-changes.ts";
 import { readTable } from "./stored-result.ts";
 

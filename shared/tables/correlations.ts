@@ -1,6 +1,5 @@
 import { columnsOf } from "../columns.ts";
-import { correlationsBetween, correlationsFromProducts } from "../evaluate/generalized-correlations.ts";
-import { referenceWindow, unitRows } from "../evaluate/reference-window.ts";
+import { correlationsFromProducts } from "../evaluate/generalized-correlations.ts";
 import { loadingsRecorder, universeRecorder } from "../recording/common-recorders.ts";
 import { drift } from "../recording/drift.ts";
 import { withLoadings } from "../recording/fold.ts";
@@ -11,7 +10,7 @@ import { needsFixedLoadings } from "../recording/table.ts";
 export const cosinesRecorder = recorder({
   name: "cosines",
   fields: ["proximate", "reference"],
-  start: (out, { block, job }) => ({
+  start: (out) => ({
     fold(fold) {
       const fit = withLoadings(fold);
       if (!fit) return;
@@ -19,11 +18,7 @@ export const cosinesRecorder = recorder({
       const { portfolios } = fit.proximate();
       const cross = factors.loadings.dots(portfolios.images());
       out.proximate.append(correlationsFromProducts(factors.gram(), cross, portfolios.gram()));
-      const reference = referenceWindow(block, fit.parts.end, fit.parts.window.rows, job.minCoverage);
-      if (!reference) return;
-      const scores = fit.parts.window.scores(factors.loadings);
-      reference.centre(scores);
-      out.reference.append(correlationsBetween(scores, unitRows(reference.centred)));
+      out.reference.append(fold.reference()?.generalizedCorrelations(factors) ?? []);
     },
   }),
 });

@@ -1,6 +1,6 @@
 import { columnsOf } from "../columns.ts";
 import { outOfSample, type PricingFigures, PricingModel, type Sums } from "../evaluate/pricing.ts";
-import { type ReferenceWindow, referenceWindow } from "../evaluate/reference-window.ts";
+import type { ReferenceFit } from "../evaluate/reference-fit.ts";
 import { indexesOf, type Vector, vectorOf, zeros } from "../linalg/arena.ts";
 import { Dense } from "../linalg/dense.ts";
 import { filled, pick, sum, tally } from "../linalg/elements.ts";
@@ -38,10 +38,9 @@ function pricePortfolios(fit: PcaFit, portfolios: Portfolios): Priced {
   return { model, returns: (row) => portfolios.returns(fit.held(row)) };
 }
 
-function priceReference(fit: PcaFit, { centred, means }: ReferenceWindow): Priced {
+function priceReference(fit: PcaFit, { series: { centred, means }, covariances }: ReferenceFit): Priced {
   const { window, block } = fit.parts;
-  const cross = window.covariances(centred);
-  for (let k = 0; k < centred.rows; k++) multiply(cross.row(k), fit.inverseMultiplier(), cross.row(k));
+  const cross = covariances().timesDiagonal(fit.inverseMultiplier());
   const model = new PricingModel({ rows: window.rows, means, gram: centred.dots(centred), cross });
   return {
     model,
@@ -57,7 +56,7 @@ function priceReference(fit: PcaFit, { centred, means }: ReferenceWindow): Price
 export const pricingRecorder = recorder({
   name: "pricing",
   fields: ["earned", "inSample", "tangency", "residuals"],
-  start(out, { block, job }) {
+  start(out, { block }) {
     const sums = SETS.slice(0, block.reference ? 3 : 2).map(() => ({
       tangency: zeros(3),
       residuals: zeros(3 * block.assets.length),
@@ -70,7 +69,7 @@ export const pricingRecorder = recorder({
         sets = fit
           ? [fit.factors, fit.proximate().portfolios].map((portfolios) => pricePortfolios(fit, portfolios))
           : [];
-        const reference = fit && referenceWindow(block, fit.parts.end, fit.parts.window.rows, job.minCoverage);
+        const reference = fold.reference();
         if (fit && reference) sets.push(priceReference(fit, reference));
         if (!fold.isLast) return;
         const { assets, mean, moments } = fold.universe;

@@ -1,5 +1,4 @@
 import { columnsOf } from "../columns.ts";
-import { referenceWindow, unitRows } from "../evaluate/reference-window.ts";
 import { withLoadings } from "../recording/fold.ts";
 import { recorder } from "../recording/recorder.ts";
 import { partOf } from "../recording/recording.ts";
@@ -10,25 +9,13 @@ import { needsFixedLoadings } from "../recording/table.ts";
 const referenceRecorder = recorder({
   name: "reference",
   fields: ["factors", "proximate"],
-  start: (out, { block, job }) => ({
+  start: (out) => ({
     fold(fold) {
       const fit = withLoadings(fold);
-      const reference = fit && referenceWindow(block, fit.parts.end, fit.parts.window.rows, job.minCoverage);
+      const reference = fold.reference();
       if (!fit || !reference) return;
-      const units = unitRows(reference.centred);
-      for (const [into, { loadings }] of [
-        [out.factors, fit.factors],
-        [out.proximate, fit.proximate().portfolios],
-      ] as const) {
-        const scores = fit.parts.window.scores(loadings);
-        reference.centre(scores);
-        // Exactly 0 is what a constant series gives, and it has no correlation.
-        into.append(
-          unitRows(scores)
-            .dots(units)
-            .values.map((correlation) => correlation || NaN),
-        );
-      }
+      out.factors.append(reference.correlations(fit.factors));
+      out.proximate.append(reference.correlations(fit.proximate().portfolios));
     },
   }),
 });

@@ -12,8 +12,8 @@ import { Labels } from "../recording/rows.ts";
 import type { Store } from "../store/store.ts";
 import { comparisonsOf, perAssetTables } from "../tables/index.ts";
 import type { Batch } from "./orient.ts";
-import { readPlan } from "./plan.ts";
 import { readOrientations, readTask, recordOf } from "./read-tasks.ts";
+import { readPlan } from "./stored-plan.ts";
 import type { Task } from "./task.ts";
 
 // The second fan-out: per-asset tables as Parquet row groups, and the comparisons between folds.

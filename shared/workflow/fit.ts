@@ -1,15 +1,16 @@
 import { mapConcurrently } from "../concurrency.ts";
 import { readArrays, release, writeArrays } from "../encoding/stored-arrays.ts";
 import { ConvergenceError } from "../errors.ts";
+import { referenceFit } from "../evaluate/reference-fit.ts";
 import type { Job } from "../job/schema.ts";
-import { scoped } from "../linalg/arena.ts";
+import { lazy, scoped } from "../linalg/arena.ts";
 import type { Block } from "../models/block.ts";
 import { modelOf } from "../models/index.ts";
 import { UniverseTracker } from "../models/universe.ts";
 import { chunkKey, detailsKey, resultKey } from "../output/layout.ts";
 import { DAY, formatTime } from "../panel/panel.ts";
 import type { FoldRows } from "../recording/fold.ts";
-import { type Fold, ScoredRow, SignalDate } from "../recording/fold.ts";
+import { type Fold, ScoredRow, SignalDate, withLoadings } from "../recording/fold.ts";
 import type { Arrays } from "../recording/recording.ts";
 import { Recording } from "../recording/recording.ts";
 import type { Store } from "../store/store.ts";
@@ -53,8 +54,12 @@ function recordFolds(block: Block, jobs: Job[], task: Task): { result: Arrays; d
   const recordFold = (rows: FoldRows, isLast: boolean): void => {
     const universe = tracker.at(rows[1]);
     const fit = universe.assets.length > fitted.factors ? fitFold(rows[1], universe) : undefined;
+    const reference = lazy(() => {
+      const parts = withLoadings({ fit })?.parts;
+      return parts && referenceFit(parts);
+    });
     for (const { job, record } of served)
-      record({ rows, isLast, universe, fit: job === fitted ? fit : fit?.forJob?.(job) });
+      record({ rows, isLast, universe, fit: job === fitted ? fit : fit?.forJob?.(job), reference });
   };
 
   for (const [index, rows] of folds.entries()) {

@@ -19,10 +19,10 @@ import { Labels } from "../recording/rows.ts";
 import { readJson, writeJson } from "../store/json.ts";
 import type { Store } from "../store/store.ts";
 import { comparisonsOf, perAssetTables } from "../tables/index.ts";
-import type { Plan } from "./plan.ts";
-import { readPlan } from "./plan.ts";
 import { readTasks, recordOf } from "./read-tasks.ts";
 import { BATCH_ROWS } from "./resource-estimate.ts";
+import type { Plan } from "./stored-plan.ts";
+import { readPlan } from "./stored-plan.ts";
 import type { WrittenFiles } from "./written-files.ts";
 import { intactRuns } from "./written-files.ts";
 

@@ -1,6 +1,6 @@
 import { mapConcurrently } from "../concurrency.ts";
 import { contentName, release, writeArrays } from "../encoding/stored-arrays.ts";
-import { InputError, StorageError } from "../errors.ts";
+import { InputError } from "../errors.ts";
 import { OUTPUT_VERSION } from "../generated/versions.ts";
 import type { Inputs } from "../input/inputs.ts";
 import { loadInputs } from "../input/load-inputs.ts";
@@ -20,7 +20,6 @@ import {
   runIdOf,
 } from "../output/layout.ts";
 import { checkWritable } from "../output/ownership.ts";
-import type { Account } from "../panel/account.ts";
 import type { Panel } from "../panel/panel.ts";
 import { summarizePanel } from "../panel/panel-summary.ts";
 import type { RunFacts } from "../recording/table.ts";
@@ -29,39 +28,11 @@ import type { Store } from "../store/store.ts";
 import { hasDetails } from "../tables/index.ts";
 import { type Chunk, chunkCutter, cutSignals } from "./chunk.ts";
 import { planFits } from "./plan-fits.ts";
-import type { FunctionLimits, StageEstimates } from "./resource-estimate.ts";
+import type { FunctionLimits } from "./resource-estimate.ts";
 import { checkLimits, combinedEstimates } from "./resource-estimate.ts";
+import type { Plan } from "./stored-plan.ts";
 import { type Chunking, listTasks, type Task } from "./task.ts";
 import { findRepeat } from "./written-files.ts";
-
-/** A run, written down: all that later stages need beside the tasks' results. */
-export interface Plan extends RunFacts {
-  runId: string;
-  startedAt: string;
-  /** With `foldsPerTask` decided, where its tasks are all of one size. */
-  job: Job;
-  account: Account;
-  /** Of the returns. */
-  rows: number;
-  folds: number;
-  driftFolds: number;
-  tasks: Task[];
-  /** The indexes of the tasks to fit now. */
-  pending: number[];
-  /** The indexes of the tasks that this run fits, now or in an earlier round. */
-  computed: number[];
-  /** Of everything that the run's files depend on. */
-  digest: string;
-  /** A complete run with that digest, whose files this one will share. */
-  repeats?: string;
-  estimates: StageEstimates;
-}
-
-export async function readPlan(store: Store, runId: string): Promise<Plan> {
-  const plan = await readJson<Plan>(store, planKey(runId));
-  if (!plan) throw new StorageError(`${store.locate(planKey(runId))} is missing or damaged. Run the job again.`);
-  return plan;
-}
 
 export interface PlanOptions {
   /** Given again when the reducer found pieces missing and the run goes round once more. Default: a new id. */

@@ -11,7 +11,7 @@ import { History } from "../report/history.ts";
 import { Summarizer } from "../report/summarizer.ts";
 import type { Store } from "../store/store.ts";
 import { assembledTables, neededTables } from "../tables/index.ts";
-import type { Plan } from "./plan.ts";
+import type { Plan } from "./stored-plan.ts";
 
 /** One table on its way out. */
 interface Output {

@@ -15,8 +15,8 @@ import { sketchOf } from "../output/same-job.ts";
 import { Labels } from "../recording/rows.ts";
 import type { Store } from "../store/store.ts";
 import { optionsOf } from "./parse-options.ts";
-import type { Plan } from "./plan.ts";
 import { arraysOfJob, readTasks, recordOf } from "./read-tasks.ts";
+import type { Plan } from "./stored-plan.ts";
 import { jobsOf } from "./task.ts";
 import type { Contents, Written } from "./write-run.ts";
 

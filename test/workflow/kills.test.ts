@@ -8,7 +8,7 @@ import { readManifest } from "../../shared/output/manifest.ts";
 import { Random } from "../../shared/random.ts";
 import { findManifest } from "../../shared/results/stored-result.ts";
 import { openStore } from "../../shared/store/open-store.ts";
-import { readPlan } from "../../shared/workflow/plan.ts";
+import { readPlan } from "../../shared/workflow/stored-plan.ts";
 import { execute, ROOT } from "../support/cli.ts";
 import { runHere } from "../support/run-here.ts";
 import { bitsOf, csvOf, market } from "../support/runs.ts";

@@ -42,28 +42,33 @@ export function symmetricProduct(y: usize, a: usize, x: usize, n: i32): void {
   }
 }
 
-/** The same for an x that is 0 but at `count` places, which the i32 `support` lists in ascending order. */
-export function sparseSymmetricProduct(y: usize, a: usize, x: usize, support: usize, count: i32, n: i32): void {
-  for (let i = 0, before = 0; i < n; i += 4) {
-    const band = element(a, i, 0);
-    let upper = f64x2.splat(0);
-    let lower = upper;
-    for (let k = 0; k < count && getInt(support, k) < i + 4; k++) {
-      const column = getInt(support, k);
-      const cell = band + 32 * (column & ~1) + 8 * (column & 1);
-      const weight = v128.load64_splat(at(x, column));
-      upper = madd(upper, weight, pair(cell, cell + 16));
-      lower = madd(lower, weight, pair(cell + 32, cell + 48));
+/** One band's share of y = A x, for an x that is 0 but at the ascending i32 places from `support` up to `end`. */
+function sparseBand(y: usize, band: usize, i: i32, x: usize, support: usize, end: usize): void {
+  let upper = f64x2.splat(0);
+  let lower = upper;
+  for (; support < end && load<i32>(support) < i + 4; support += 4) {
+    const place = load<i32>(support);
+    const cell = band + 32 * (place & ~1) + 8 * (place & 1);
+    const weight = v128.load64_splat(at(x, place));
+    upper = madd(upper, weight, pair(cell, cell + 16));
+    lower = madd(lower, weight, pair(cell + 32, cell + 48));
+    if (place < i) continue;
+    for (let q = y, own = band + 16 * (place & 3), last = at(y, i); q < last; q += 16, own += 64) {
+      v128.store(q, madd(v128.load(q), weight, v128.load(own)));
     }
-    v128.store(at(y, i), upper);
-    v128.store(at(y, i), lower, 16);
-    for (; before < count && getInt(support, before) < i + 4; before++) {
-      const row = getInt(support, before);
-      const weight = v128.load64_splat(at(x, row));
-      for (let q = y, cell = band + 16 * (row & 3), end = at(y, i); q < end; q += 16, cell += 64) {
-        v128.store(q, madd(v128.load(q), weight, v128.load(cell)));
-      }
-    }
+  }
+  v128.store(at(y, i), upper);
+  v128.store(at(y, i), lower, 16);
+}
+
+/**
+ * The same for `count` vectors that are mostly 0, the rows of x and y. The i32 `spans` has for each the first and the
+ * end address of a list of its other places. Each band serves all of them while it is in cache.
+ */
+export function sparseSymmetricProducts(y: usize, a: usize, x: usize, spans: usize, count: i32, n: i32): void {
+  for (let i = 0; i < n; i += 4) {
+    for (let k = 0; k < count; k++)
+      sparseBand(at(y, k * n), element(a, i, 0), i, at(x, k * n), getInt(spans, 2 * k), getInt(spans, 2 * k + 1));
   }
 }
 
