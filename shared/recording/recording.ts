@@ -73,6 +73,9 @@ export class Recording<Field extends string = string> {
   }
 }
 
+/** The arrays of the fields, by that of the ends of their slots. Looking up a joined name takes longer than a view does. */
+const fieldArrays = new WeakMap<Float64Array, Float64Array[]>();
+
 /** Views of what each field holds in one slot. */
 export function readSlot<Field extends string>(
   arrays: Arrays,
@@ -80,9 +83,10 @@ export function readSlot<Field extends string>(
   slot: number,
 ): Record<Field, Float64Array> {
   const ends = arrays[name];
+  const own = fieldArrays.getOrInsertComputed(ends, () => fields.map((field) => arrays[`${name}.${field}`]));
   const views = {} as Record<Field, Float64Array>;
   for (let at = 0, place = slot * fields.length; at < fields.length; at++, place++)
-    views[fields[at]] = arrays[`${name}.${fields[at]}`].subarray(slot && ends[place - fields.length], ends[place]);
+    views[fields[at]] = own[at].subarray(slot && ends[place - fields.length], ends[place]);
   return views;
 }
 
