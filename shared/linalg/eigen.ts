@@ -36,8 +36,8 @@ const VALUE_ONLY_TOLERANCE = 1e-4;
 /** Single-precision products aim for the first. Their answer stands if an exact one shows that all its residuals are under the second. */
 const FLOAT32_TOLERANCE = 1e-7;
 const MAX_FLOAT32_ERROR = 3e-7;
-/** Residuals add up in a check of several, so that more would fail it where each alone passes. */
-const CHECKED_TOGETHER = 7;
+/** Residuals add up in a check of several, which may then fail where each alone passes. So long solves make more checks. */
+const STEPS_PER_CHECK = 16;
 /** Neighbours that must be turned further than this are too close for a correction of the first order. */
 const MAX_TURN = 3e-5;
 /** How many pairs past those asked for are looked at, as their neighbours. */
@@ -112,7 +112,7 @@ function startFrom(previous: Eigenpairs | undefined, size: number): Vector {
   if (!previous) return start;
   // The strongest vectors weigh most. They are then found first, and the rounding of their products stays out of the rest.
   const least = previous.values[previous.values.length - 1];
-  const weights = previous.values.map((value) => (least > 0 ? Math.min(100, value / least) ** 0.75 : 1));
+  const weights = previous.values.map((value) => (least > 0 ? Math.min(100, value / least) : 1));
   return previous.vectors.combine(vectorOf(weights), 1, scale(WARM_NOISE, start, start));
 }
 
@@ -149,8 +149,8 @@ const isSuspect = (
 ): boolean => !previous || lanczos.brokeDown || lostDirection(previous, vectors, neighbours, floor);
 
 /** The longest sum of a group of residuals, each over its value, by one exact product for each group. */
-function float32ErrorOf({ values, vectors }: Eigenpairs, exact: Product, floor: number): number {
-  const groups = Math.ceil(values.length / CHECKED_TOGETHER);
+function float32ErrorOf({ values, vectors, steps }: Eigenpairs, exact: Product, floor: number): number {
+  const groups = Math.min(values.length, Math.max(1, Math.round(steps / STEPS_PER_CHECK)));
   const image = allocate(vectors.columns);
   let worst = 0;
   for (let group = 0; group < groups; group++) {

@@ -7,7 +7,7 @@ import type { Product } from "./product.ts";
 const BAND = 4;
 const inBands = (rows: number): number => BAND * Math.ceil(rows / BAND);
 
-/** A single-precision copy of a matrix whose columns are a multiple of 4. */
+/** A single-precision copy of a matrix whose columns are a multiple of 4, in the layout of `kernels/single.ts`. */
 export class Float32Rows {
   private readonly values: Float32Array;
   /** Undefined until the first product, so that no copy is kept up for nothing. */
@@ -32,12 +32,16 @@ export class Float32Rows {
 
   rowChanged(source: Dense, row: number): void {
     if (source !== this.source) return;
-    const start = this.values.byteOffset + 4 * (row + BAND) * source.columns;
-    kernels.demote(start, 16, source.row(row).byteOffset, source.columns);
+    const start = this.values.byteOffset + 4 * placeOf(source, row, 0);
+    kernels.demote(start, 16 * BAND, source.row(row).byteOffset, source.columns);
   }
 
   entryChanged(source: Dense, row: number, column: number): void {
     if (source === this.source)
-      this.values[(row + BAND) * source.columns + column] = source.values[row * source.columns + column];
+      this.values[placeOf(source, row, column)] = source.values[row * source.columns + column];
   }
+}
+
+function placeOf({ columns }: Dense, row: number, column: number): number {
+  return ((row & ~3) + BAND) * columns + BAND * (column & ~3) + 4 * (row & 3) + (column & 3);
 }

@@ -2,7 +2,7 @@
 import { at, get, madd, madd32, msub32, set, totals32 } from "./access";
 
 /** A sum in f32 moves to f64 after one or two times this many terms, before its rounding grows. */
-const RUN = 32;
+const RUN = 64;
 
 /** Two pairs of f64 as four f32. */
 function narrow(low: v128, high: v128): v128 {
@@ -14,11 +14,15 @@ export function demote(out: usize, stride: usize, x: usize, n: i32): void {
   for (const end = at(x, n); x < end; x += 32, out += stride) v128.store(out, narrow(v128.load(x), v128.load(x, 16)));
 }
 
-/** y += x, for an f32 x, which is then cleared. */
-function drain(y: usize, x: usize, n: i32): void {
-  for (const end = at(y, n); y < end; y += 16, x += 8) {
-    v128.store(y, f64x2.add(v128.load(y), f64x2.promote_low_f32x4(v128.load64_zero(x))));
-    store<u64>(x, 0);
+/**
+ * The products keep x and their running sums in one f32 array, four of one and then four of the other, so that one
+ * address serves both. This adds the first n sums to y, and clears them.
+ */
+function drain(y: usize, terms: usize, n: i32): void {
+  for (const end = at(y, n); y < end; y += 32, terms += 32) {
+    v128.store(y, f64x2.add(v128.load(y), f64x2.promote_low_f32x4(v128.load64_zero(terms, 16))));
+    v128.store(y, f64x2.add(v128.load(y, 16), f64x2.promote_low_f32x4(v128.load64_zero(terms, 24))), 16);
+    v128.store(terms, f32x4.splat(0), 16);
   }
 }
 
@@ -62,10 +66,9 @@ export function demotePacked(out: usize, a: usize, top: usize, l: usize, n: i32)
 
 /** y = A x for the result of `demotePacked`. `scratch` holds n values. */
 export function singleSymmetricProduct(y: usize, a: usize, x: usize, n: i32, scratch: usize): void {
-  const sums = scratch + 4 * n;
-  demote(scratch, 16, x, n);
+  demote(scratch, 32, x, n);
   for (let i = 0; i < n; i += 4) {
-    const own = scratch + 4 * i;
+    const own = at(scratch, i);
     const x0 = v128.load32_splat(own);
     const x1 = v128.load32_splat(own, 4);
     const x2 = v128.load32_splat(own, 8);
@@ -75,11 +78,10 @@ export function singleSymmetricProduct(y: usize, a: usize, x: usize, n: i32, scr
     let s2 = s0;
     let s3 = s0;
     let p = scratch;
-    let q = sums;
     do {
       const v = v128.load(p);
       const a0 = v128.load(a);
-      let sum = madd32(v128.load(q), a0, x0);
+      let sum = madd32(v128.load(p, 16), a0, x0);
       s0 = madd32(s0, a0, v);
       const a1 = v128.load(a, 16);
       sum = madd32(sum, a1, x1);
@@ -89,58 +91,59 @@ export function singleSymmetricProduct(y: usize, a: usize, x: usize, n: i32, scr
       s2 = madd32(s2, a2, v);
       const a3 = v128.load(a, 48);
       s3 = madd32(s3, a3, v);
-      v128.store(q, madd32(sum, a3, x3));
-      p += 16;
-      q += 16;
+      v128.store(p, madd32(sum, a3, x3), 16);
+      p += 32;
       a += 64;
     } while (p <= own);
     // As in `symmetricProduct`, the row sums stand in for the diagonal block's share.
-    v128.store(q - 16, f32x4.splat(0));
+    v128.store(own, f32x4.splat(0), 16);
     v128.store(at(y, i), totals32(s0, s1));
     v128.store(at(y, i), totals32(s2, s3), 16);
-    if (i + 4 === n || (i + 4) % (2 * RUN) === 0) drain(y, sums, i + 4);
+    if (i + 4 === n || (i + 4) % RUN === 0) drain(y, scratch, i + 4);
   }
 }
 
 /**
- * y = A'A x for a row-major f32 A of `rows` by n, pipelined like `normalProduct`. `rows` is a multiple of 4, and four
- * rows of finite values lie before and after A. `scratch` holds n + 4 values.
+ * y = A'A x for an f32 A of `rows` by n, pipelined like `normalProduct`. A is in bands of four rows, each a run of 4 by
+ * 4 blocks, and a band of finite values lies before and after it. `scratch` holds n + 4 values.
  */
 export function singleNormalProduct(y: usize, a: usize, x: usize, rows: i32, n: i32, scratch: usize): void {
-  const stride = (n as usize) << 2;
-  const sums = scratch + stride;
-  const dots = sums + stride;
-  demote(scratch, 16, x, n);
-  memory.fill(sums, 0, stride + 32);
-  memory.fill(y, 0, 2 * stride);
-  for (let r = 0; r <= rows; r += 4, a += 3 * stride) {
+  const dots = at(scratch, n);
+  memory.fill(scratch, 0, 8 * (n + 4));
+  memory.fill(y, 0, 8 * n);
+  demote(scratch, 32, x, n);
+  for (let r = 0, held = a - 16 * n; r <= rows; r += 4) {
     const w0 = f32x4.splat(get(dots, 0) as f32);
     const w1 = f32x4.splat(get(dots, 1) as f32);
     const w2 = f32x4.splat(get(dots, 2) as f32);
     const w3 = f32x4.splat(get(dots, 3) as f32);
-    for (let k = 0; k < 4; k++) set(dots, k, 0);
-    for (let p = scratch, q = sums; p < sums; ) {
+    let upper = f64x2.splat(0);
+    let lower = upper;
+    for (let p = scratch; p < dots; ) {
       let s0 = f32x4.splat(0);
       let s1 = s0;
       let s2 = s0;
       let s3 = s0;
-      const end = min<usize>(sums, p + 32 * RUN);
+      const end = min<usize>(dots, p + 64 * RUN);
       do {
-        const held = a - 4 * stride;
-        const upper = madd32(madd32(v128.load(q), w0, v128.load(held)), w1, v128.load(held + stride));
-        v128.store(q, madd32(madd32(upper, w2, v128.load(held + 2 * stride)), w3, v128.load(a - stride)));
+        // The band is summed apart, so that the long sum is rounded once for it and not four times.
+        const half = madd32(f32x4.mul(w0, v128.load(held)), w1, v128.load(held, 16));
+        const band = madd32(madd32(half, w2, v128.load(held, 32)), w3, v128.load(held, 48));
+        v128.store(p, f32x4.add(v128.load(p, 16), band), 16);
         const v = v128.load(p);
         s0 = madd32(s0, v128.load(a), v);
-        s1 = madd32(s1, v128.load(a + stride), v);
-        s2 = madd32(s2, v128.load(a + 2 * stride), v);
-        s3 = madd32(s3, v128.load(a + 3 * stride), v);
-        p += 16;
-        q += 16;
-        a += 16;
+        s1 = madd32(s1, v128.load(a, 16), v);
+        s2 = madd32(s2, v128.load(a, 32), v);
+        s3 = madd32(s3, v128.load(a, 48), v);
+        p += 32;
+        held += 64;
+        a += 64;
       } while (p < end);
-      v128.store(dots, f64x2.add(v128.load(dots), totals32(s0, s1)));
-      v128.store(dots, f64x2.add(v128.load(dots, 16), totals32(s2, s3)), 16);
+      upper = f64x2.add(upper, inline.always(totals32(s0, s1)));
+      lower = f64x2.add(lower, inline.always(totals32(s2, s3)));
     }
-    if (r === rows || (r > 0 && r % RUN === 0)) drain(y, sums, n);
+    v128.store(dots, upper);
+    v128.store(dots, lower, 16);
+    if (r === rows || (r > 0 && r % RUN === 0)) drain(y, scratch, n);
   }
 }
