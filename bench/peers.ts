@@ -22,6 +22,8 @@ const peer = (words: string): Program => ({
   command: [tool("python", "python"), here("peers.py"), ...words.split(" ")],
 });
 
+const SCORES = "--tables factors";
+
 /** Returns the file's name. */
 function panelOf(rows: number, assets: number): string {
   execute(peer(`panel ${rows}x${assets}.parquet ${rows} ${assets}`));
@@ -34,7 +36,7 @@ export function peers(): void {
     const pythons = ["expert", "recipe"].map((kind) =>
       peer(`${kind} ${panel} scores.parquet ${availableParallelism()}`),
     );
-    const [factors, all, expert, recipe] = inTurn([runOf(`${panel} --tables factors`), runOf(panel), ...pythons]);
+    const [factors, all, expert, recipe] = inTurn([runOf(`${panel} ${SCORES} --noise mp`), runOf(panel), ...pythons]);
     return [
       ...[panel, seconds(expert), seconds(recipe)],
       ...[seconds(factors), ratio(expert, factors), ratio(recipe, factors)],
@@ -46,6 +48,11 @@ export function peers(): void {
     ["Panel", "Expert", "Recipe", "Factors", "x expert", "x recipe", "Everything", "x recipe", "Peak"],
     rows,
   );
+  const [many, expert] = inTurn([
+    runOf(`2520x500.parquet ${SCORES} --noise none --factors 20`),
+    peer(`expert 2520x500.parquet scores.parquet ${availableParallelism()} 20`),
+  ]);
+  show("20 factors", ["Expert", "Factors", "x expert"], [[seconds(expert), seconds(many), ratio(expert, many)]]);
 }
 
 /** factorfold against itself. */

@@ -35,7 +35,7 @@ function rowsInFooter(tail: Uint8Array[]): number {
       .subarray(-8)
       .readUInt32LE() + 8;
   let first = tail.length;
-  for (let held = 0; held < footerBytes && first > 0; ) held += tail[--first].length;
+  for (let held = 0; held < footerBytes && first > 0;) held += tail[--first].length;
   return Number(
     parquetMetadata(new Uint8Array(Buffer.concat(tail.slice(first)).subarray(-footerBytes)).buffer).num_rows,
   );

@@ -4,6 +4,7 @@ import { inputsFromArrow } from "../input/load-inputs.ts";
 import type { JobInput } from "../job/schema.ts";
 import { withLocalExecutor } from "../local/run.ts";
 import { type RunOptions, runRounds } from "../local/run-rounds.ts";
+import { LATEST } from "../output/layout.ts";
 import type { Manifest } from "../output/manifest.ts";
 import { MemoryStore } from "../store/memory-store.ts";
 import { parseJob } from "../workflow/parse-job.ts";
@@ -40,10 +41,13 @@ export function walkForward(
       { onProgress, signal },
       await inputsFromArrow(panel, job),
     );
-    await store.delete((await store.list("work/")).map(({ key }) => key));
+    await store.delete([...(await store.list("work/")), ...(await store.list(LATEST))].map(({ key }) => key));
     const { table, risk } = resultIn(store, manifest);
     const result: WalkForwardResult = { manifest, tables: {}, risk };
-    for (const name of job.tables) result.tables[name] = await table(name);
+    for (const name of job.tables) {
+      result.tables[name] = await table(name);
+      if (name !== "risk") await store.delete([manifest.tables[name].path]);
+    }
     if (manifest.report) result.report = new TextDecoder().decode(await store.read(manifest.report));
     return result;
   });

@@ -127,7 +127,7 @@ interface Converged {
 
 /** Takes steps until the estimated residuals of the first `count` pairs are small enough. */
 function iterate(lanczos: Lanczos, count: number, tolerance: number, { previous, floor = 0 }: EigenOptions): Converged {
-  for (let target = previous?.steps ?? 2 * count + 8; ; ) {
+  for (let target = previous?.steps ?? 2 * count + 8; ;) {
     lanczos.advanceTo(Math.max(target, count));
     const estimates = lanczos.estimates(count + NEIGHBOURS);
     const over = excess(estimates.slice(0, count), tolerance, floor, 10 * ROUNDING * estimates[0].value);

@@ -2,7 +2,6 @@ import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { ConvergenceError, InputError, StorageError } from "../errors.ts";
-import { CHUNKS, chunkKey } from "../output/layout.ts";
 import { MemoryStore } from "../store/memory-store.ts";
 import type { Store } from "../store/store.ts";
 import type { Work } from "./work.ts";
@@ -43,14 +42,10 @@ export class WorkerPool {
     while (this.threads.length < Math.min(tasks, this.size, EAGER)) this.idle.unshift(this.start());
   }
 
-  async run(store: Store, work: Work): Promise<unknown> {
+  async run(store: Store, work: Work): Promise<void> {
     const request: Request = { work };
-    if (store instanceof MemoryStore) {
-      // Copying all that a batch reads to another thread would take as long as encoding it here.
-      if (work.stage === "encode") return (await import("./work.ts")).doWork(store, work);
-      const chunks = new Set(work.task.chunks.map(chunkKey));
-      request.objects = await store.readAll(CHUNKS, (key) => chunks.has(key));
-    }
+    const memory = store instanceof MemoryStore ? store : undefined;
+    if (memory) request.objects = memory.readAll(await (await import("./work.ts")).keysReadBy(store, work));
     const thread = this.idle.pop() ?? this.start();
     const replied = new Promise<Reply>((resolve) => thread.worker.once("message", resolve));
     thread.worker.postMessage(
@@ -60,7 +55,7 @@ export class WorkerPool {
     const { error, objects = [] } = await Promise.race([replied, thread.stopped]);
     this.idle.push(thread);
     if (error) throw revive(error);
-    return Promise.all(objects.map(([key, bytes]) => store.write(key, bytes)));
+    for (const [key, bytes] of objects) memory?.put(key, bytes);
   }
 
   /** Stops every thread at once. Tasks in flight reject. */

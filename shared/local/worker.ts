@@ -27,7 +27,12 @@ async function answer({ work, objects }: Request): Promise<Reply> {
   if (objects) {
     const store = new MemoryStore(objects);
     await doWork(store, work);
-    return { objects: await store.readAll("work/", (key) => !objects.some(([given]) => given === key)) };
+    const keys = (await store.list("")).map(({ key }) => key);
+    const given = objects.map(([key]) => key);
+    await store.delete(given);
+    const written = store.readAll(keys);
+    await store.delete(keys);
+    return { objects: written };
   }
   const { out } = work.job;
   if (opened?.out !== out) opened = { out, store: await openStore(out) };

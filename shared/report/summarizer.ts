@@ -25,7 +25,7 @@ class Passes {
   /** `passes` is asked about each row of the components table. */
   add(bounds: Float64Array, passes: (row: number) => boolean): void {
     this.hasBound ||= bounds.some(Number.isFinite);
-    for (let row = 0; row < bounds.length; ) {
+    for (let row = 0; row < bounds.length;) {
       let count = 0;
       for (let k = 0; k < this.factors; k++, row++) {
         if (!passes(row)) continue;
@@ -149,7 +149,7 @@ export class Summarizer {
     // The mask tells which pass even if the bounds themselves were not asked for.
     if (this.job.noise === "mp-robust") this.robust.add(noise_bound, (row) => kept[row] === 1);
     else this.robust.add(robust_bound, (row) => variance[row] > robust_bound[row]);
-    for (let row = 0; row < kept.length; ) {
+    for (let row = 0; row < kept.length;) {
       let keptShare = 0;
       for (let k = 0; k < this.job.factors; k++, row++) {
         this.components[k].kept += kept[row];

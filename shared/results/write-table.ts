@@ -30,8 +30,9 @@ async function* batchesOf({ columns, batches }: TableStream): AsyncGenerator<Flo
 
 export async function* arrowBatches(table: TableStream): AsyncGenerator<RecordBatch> {
   for await (const arrays of batchesOf(table)) {
-    const copies = arrays.map((values) => values.slice());
-    yield arrowBatch(table.columns, copies, table.texts, table.intraday);
+    // Only these become part of the batch, and the stream may use its arrays again.
+    const own = arrays.map((values, c) => (table.columns[c].type === "float" ? values.slice() : values));
+    yield arrowBatch(table.columns, own, table.texts, table.intraday);
   }
 }
 

@@ -78,7 +78,7 @@ export class FolderStore implements Store {
     try {
       const length = Math.max(0, Math.min(end, fs.fstatSync(file).size) - start);
       const bytes = room && room.length >= length ? room.subarray(0, length) : uncleared(length);
-      for (let filled = 0; filled < bytes.length; ) {
+      for (let filled = 0; filled < bytes.length;) {
         const count = fs.readSync(file, bytes, filled, Math.min(READ_BYTES, bytes.length - filled), start + filled);
         if (count === 0) throw new ChangedObjectError(this.locate(key));
         filled += count;

@@ -1,6 +1,7 @@
 import { ChangedObjectError, MissingObjectError } from "../errors.ts";
 import type { ReadOptions, Segment, Store, StoredObject } from "./store.ts";
-import { bytesOfSegments } from "./store.ts";
+
+const LARGE_BYTES = 2 ** 20;
 
 /** A `Store` that lasts as long as the object does. */
 export class MemoryStore implements Store {
@@ -19,11 +20,8 @@ export class MemoryStore implements Store {
     return this.objects.get(key)?.about;
   }
 
-  async read(key: string, { start, end, version }: ReadOptions = {}): Promise<Uint8Array> {
-    const object = this.objects.get(key);
-    if (!object) throw new MissingObjectError(this.locate(key));
-    if (version && version !== object.about.version) throw new ChangedObjectError(this.locate(key));
-    return new Uint8Array(object.bytes.subarray(start, end));
+  async read(key: string, options?: ReadOptions): Promise<Uint8Array> {
+    return new Uint8Array(this.view(key, options));
   }
 
   async write(key: string, body: Uint8Array | AsyncIterable<Uint8Array>): Promise<void> {
@@ -37,28 +35,50 @@ export class MemoryStore implements Store {
     return found.sort((a, b) => (a.key < b.key ? -1 : 1));
   }
 
-  /** Copies of the objects in a folder that pass, for another thread. */
-  async readAll(folder: string, passes: (key: string) => boolean): Promise<[key: string, bytes: Uint8Array][]> {
-    const keys = (await this.list(folder)).map(({ key }) => key).filter(passes);
-    return Promise.all(keys.map(async (key): Promise<[string, Uint8Array]> => [key, await this.read(key)]));
+  /** Copies of those of the objects that are there, for another thread. */
+  readAll(keys: string[]): [key: string, bytes: Uint8Array][] {
+    return keys.flatMap((key) => {
+      const bytes = this.objects.get(key)?.bytes;
+      return bytes ? [[key, new Uint8Array(bytes)]] : [];
+    });
   }
 
+  /** The two share their bytes, which never change. */
   async copy(from: string, to: string): Promise<void> {
-    await this.write(to, await this.read(from));
+    const object = this.objects.get(from);
+    if (!object) throw new MissingObjectError(this.locate(from));
+    this.put(to, object.bytes);
   }
 
-  join(key: string, segments: Segment[]): Promise<void> {
-    return this.write(key, bytesOfSegments(this, segments));
+  async join(key: string, segments: Segment[]): Promise<void> {
+    this.put(
+      key,
+      Buffer.concat(segments.map((part) => (part instanceof Uint8Array ? part : this.view(part.key, part)))),
+    );
   }
 
   async delete(keys: readonly string[]): Promise<void> {
-    for (const key of keys) this.objects.delete(key);
+    for (const key of keys) {
+      const bytes = this.objects.get(key)?.bytes;
+      this.objects.delete(key);
+      // The garbage collector would keep a large one for long after.
+      if (bytes && bytes.length > LARGE_BYTES && !this.objects.values().some((other) => other.bytes === bytes))
+        (bytes.buffer as ArrayBuffer).transfer(0);
+    }
   }
 
-  private put(key: string, bytes: Uint8Array): void {
+  /** As `write`, for bytes that the caller gives up. */
+  put(key: string, bytes: Uint8Array): void {
     this.objects.set(key, {
       bytes,
       about: { key, size: bytes.length, version: `${++this.writes}`, modified: Date.now() },
     });
+  }
+
+  private view(key: string, { start, end, version }: ReadOptions = {}): Uint8Array {
+    const object = this.objects.get(key);
+    if (!object) throw new MissingObjectError(this.locate(key));
+    if (version && version !== object.about.version) throw new ChangedObjectError(this.locate(key));
+    return object.bytes.subarray(start, end);
   }
 }

@@ -23,6 +23,7 @@ import { readTasks, recordOf } from "./read-tasks.ts";
 import { BATCH_ROWS } from "./resource-estimate.ts";
 import type { Plan } from "./stored-plan.ts";
 import { readPlan } from "./stored-plan.ts";
+import type { Task } from "./task.ts";
 import type { WrittenFiles } from "./written-files.ts";
 import { intactRuns } from "./written-files.ts";
 
@@ -59,6 +60,9 @@ export function foldRanges({ tasks, driftFolds }: Plan, [from, to]: Batch["tasks
   ];
 }
 
+export const tasksWith = ({ tasks }: Plan, [first, end]: [first: number, end: number]): Task[] =>
+  tasks.filter(({ firstFold, folds }) => firstFold < end && firstFold + folds.length > first);
+
 /** Boundaries depend on earlier tasks alone, so batches stay put as the panel grows. `sizes` has each task's rows. */
 function listBatches(plan: Plan, sizes: number[], { sign, proximateComponent, proximateSign }: Orientations): Batch[] {
   const { job, tasks, driftFolds, groups, panel } = plan;
@@ -66,9 +70,9 @@ function listBatches(plan: Plan, sizes: number[], { sign, proximateComponent, pr
   const recipe = contentName([OUTPUT_VERSION, outputs, driftFolds, groups, panel.intraday]);
   const batches: Batch[] = [];
   for (let from = 0, to = 0; outputs.length > 0 && from < tasks.length; from = to) {
-    for (let rows = 0; rows < BATCH_ROWS && to < Math.min(tasks.length, from + MAX_BATCH_TASKS); ) rows += sizes[to++];
+    for (let rows = 0; rows < BATCH_ROWS && to < Math.min(tasks.length, from + MAX_BATCH_TASKS);) rows += sizes[to++];
     const inputs = foldRanges(plan, [from, to]).map(([first, end]) => {
-      const read = tasks.filter((task) => task.firstFold < end && task.firstFold + task.folds.length > first);
+      const read = tasksWith(plan, [first, end]);
       const signs = [sign, proximateComponent, proximateSign].map((all) =>
         all.subarray(first * job.factors, end * job.factors),
       );

@@ -130,7 +130,7 @@ export function decodeColumn(
 
   const reader = { view: viewOf(bytes), offset: 0 };
   const nullable = element.repetition_type === "OPTIONAL";
-  for (let row = 0; row < target.output.length; ) {
+  for (let row = 0; row < target.output.length;) {
     const header = parquetHeader(reader);
     const { data_page_header_v2: v2, compressed_page_size: size, uncompressed_page_size: fullSize, crc } = header;
     const stored = bytes.subarray(reader.offset, reader.offset + size);

@@ -64,7 +64,7 @@ interface Chunk {
 async function* fetchChunks(file: InputFile, chunks: Chunk[]): AsyncGenerator<[Chunk, Uint8Array]> {
   const longest = chunks.reduce((most, { start, end }) => Math.max(most, end - start), LARGE_READ);
   const room = file.size > READ_BYTES ? uncleared(longest) : undefined;
-  for (let next = 0; next < chunks.length; ) {
+  for (let next = 0; next < chunks.length;) {
     const run = [chunks[next++]];
     let { start, end } = run[0];
     const isNear = (chunk: Chunk) =>

@@ -74,7 +74,7 @@ class Assembler {
     for (let run = 0, start = -first; run < runs.length; start += runs[run + 2], run += 3) {
       const asset = assetOf[only ?? runs[run]];
       const end = Math.min(values.length, start + runs[run + 2]);
-      for (let at = Math.max(0, start); at < end; ) {
+      for (let at = Math.max(0, start); at < end;) {
         const date = runs[run + 1] + at - start;
         const count = Math.min(end - at, rowsFrom[date]);
         if (rowOf[date] !== LATE) visit(asset, rowOf[date], at, count);

@@ -43,7 +43,7 @@ export function largestCode(codes: usize, n: i32): i32 {
  */
 export function unpackRuns(out: usize, bytes: usize, size: i32, width: i32, n: i32): bool {
   const mask = (1 << width) - 1;
-  for (let i = 0, from = bytes, end = bytes + size; i < n; ) {
+  for (let i = 0, from = bytes, end = bytes + size; i < n;) {
     let header: u32 = 0;
     for (let shift = 0, more = true; more; shift += 7) {
       if (from >= end) return false;

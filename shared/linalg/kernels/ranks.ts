@@ -36,7 +36,7 @@ export function rank(
     if (get(keys, i) - before <= tie) hasTies = true;
     before = get(keys, i);
   }
-  for (let start = 0; hasTies && start < ranked; ) {
+  for (let start = 0; hasTies && start < ranked;) {
     let end = start + 1;
     while (end < ranked && get(keys, end) - get(keys, end - 1) <= tie) end++;
     const average = lowest + 0.5 * ((start + end - 1) as f64);

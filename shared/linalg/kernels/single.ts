@@ -1,5 +1,5 @@
 // Products with f32 copies of a matrix, at twice the speed and in half the cache. Vectors are f64, n is a multiple of 4.
-import { at, get, madd, madd32, msub32, set, totals32 } from "./access";
+import { at, get, madd, madd32, msub32, totals32 } from "./access";
 
 /** A sum in f32 moves to f64 after one or two times this many terms, before its rounding grows. */
 const RUN = 64;
@@ -119,7 +119,7 @@ export function singleNormalProduct(y: usize, a: usize, x: usize, rows: i32, n: 
     const w3 = f32x4.splat(get(dots, 3) as f32);
     let upper = f64x2.splat(0);
     let lower = upper;
-    for (let p = scratch; p < dots; ) {
+    for (let p = scratch; p < dots;) {
       let s0 = f32x4.splat(0);
       let s1 = s0;
       let s2 = s0;

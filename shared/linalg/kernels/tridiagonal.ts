@@ -12,7 +12,7 @@ const EPSILON = 1.1102230246251565e-16;
  */
 export function tridiagonalValues(diagonal: usize, squares: usize, n: i32): bool {
   let sweeps = 0;
-  for (let last = n - 1; last > 0; ) {
+  for (let last = n - 1; last > 0;) {
     let first = last;
     while (first > 0 && get(squares, first - 1) > EPSILON * EPSILON) first--;
     if (first === last) {

@@ -81,7 +81,7 @@ function iterate(regressions: Regressions, loadings: Dense, inverse: Dense, limi
   const { rows, columns, values } = loadings;
   const secants: Secant[] = [];
   let now = regressions.solveInSpan(loadings);
-  for (let left = limit; left > 0; ) {
+  for (let left = limit; left > 0;) {
     const solve = gramSolver(now.solutions);
     const plain = (gradient: Vector): Vector => {
       const step = inverse.dots(new Dense(rows, columns, gradient));
