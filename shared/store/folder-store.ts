@@ -7,7 +7,6 @@ import { uncleared } from "../bytes.ts";
 import { ChangedObjectError, MissingObjectError } from "../errors.ts";
 import { flushFiles, flushWhile } from "./flush.ts";
 import type { Disk, ReadOptions, Segment, Store, StoredObject } from "./store.ts";
-import { bytesOfSegments } from "./store.ts";
 import { recoverFolder, swapFolder } from "./swap-folder.ts";
 import { codeOf, explained, isMissing } from "./system-errors.ts";
 
@@ -184,5 +183,18 @@ export class FolderStore implements Store {
 
   private explain(verb: string, key: string, error: unknown): unknown {
     return explained(error, `${verb} ${this.locate(key)}`);
+  }
+}
+
+/** The bytes of the segments, a few megabytes at a time. Each piece is valid until the next is asked for. */
+async function* bytesOfSegments(store: Store, segments: Segment[]): AsyncGenerator<Uint8Array> {
+  const room = uncleared(2 ** 22);
+  for (const segment of segments) {
+    if (segment instanceof Uint8Array) yield segment;
+    else {
+      const { key, version, end } = segment;
+      for (let start = segment.start; start < end; start += room.length)
+        yield await store.read(key, { start, end: Math.min(end, start + room.length), version, room });
+    }
   }
 }

@@ -1,5 +1,3 @@
-import { uncleared } from "../bytes.ts";
-
 export interface StoredObject {
   /** Relative to the store's root, with `/` between its parts. */
   key: string;
@@ -73,16 +71,3 @@ export interface Disk {
 
 /** The files that a swap may drop from a folder, given as a key that ends in `/`. All others are carried over. */
 export type OwnedFiles = (folder: string) => Promise<string[]>;
-
-/** The bytes of the segments, a few megabytes at a time. Each piece is valid until the next is asked for. */
-export async function* bytesOfSegments(store: Store, segments: Segment[]): AsyncGenerator<Uint8Array> {
-  const room = uncleared(2 ** 22);
-  for (const segment of segments) {
-    if (segment instanceof Uint8Array) yield segment;
-    else {
-      const { key, version, end } = segment;
-      for (let start = segment.start; start < end; start += room.length)
-        yield await store.read(key, { start, end: Math.min(end, start + room.length), version, room });
-    }
-  }
-}
