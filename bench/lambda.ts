@@ -47,12 +47,25 @@ async function throughBundles(name: string, market: string): Promise<void> {
     path += wallSeconds(calls);
     return [
       ...[stage, `${calls.length}`, `${calls[0].startMs?.toFixed(0)} ms`],
-      ...[Math.max(...calls.map(secondsOf)), seconds].map((time) => `${time.toFixed(2)} s`),
+      ...[Math.max(...calls.map(secondsOf)), Math.max(...calls.map(({ cpuMs = 0 }) => cpuMs / 1000)), seconds].map(
+        (time) => `${time.toFixed(2)} s`,
+      ),
       ...[Number(calls.at(-1)?.peakBytes), bytes, bytesReceived, bytesSent].map(megabytes),
       `${Object.values(requests).reduce((a, b) => a + b)}`,
     ];
   });
-  const heading = ["Function", "Calls", "Cold start", "Longest", "Estimate", "Peak", "Estimate", "Read", "Written"];
+  const heading = [
+    "Function",
+    "Calls",
+    "Cold start",
+    "Longest",
+    "CPU",
+    "Estimate",
+    "Peak",
+    "Estimate",
+    "Read",
+    "Written",
+  ];
   show(name, [...heading, "Requests"], rows);
   console.log(`The critical path at a concurrency of ${CONCURRENCY}: ${path.toFixed(1)} s`);
 }

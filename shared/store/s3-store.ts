@@ -22,8 +22,8 @@ import { newS3Client, reasonOf, retrying, statusOf } from "./s3-client.ts";
 import type { ReadOptions, Segment, Store, StoredObject } from "./store.ts";
 import { isCopied, uploadParts } from "./upload-parts.ts";
 
-/** In bytes. An upload has at most 10,000 parts, each but the last of at least 5 MiB. One copy takes at most 5 GB. */
-const SIZES = { uploadPart: 16 * 2 ** 20, wholeCopy: 5e9, copyPart: 2 ** 28, leastPart: 5 * 2 ** 20 };
+/** In bytes. An upload has at most 10,000 parts, each but the last of at least 5 MiB. A large copy goes in parts at once. */
+const SIZES = { uploadPart: 16 * 2 ** 20, wholeCopy: 2 ** 28, copyPart: 2 ** 27, leastPart: 5 * 2 ** 20 };
 const KEYS_PER_DELETE = 1000;
 const CONTENT_TYPES: Record<string, string> = { ".html": "text/html; charset=utf-8", ".json": "application/json" };
 

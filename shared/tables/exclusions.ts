@@ -74,10 +74,14 @@ export const exclusions: Table = {
 
     return {
       fold(fold) {
-        const changes = new Map(fold.task === lastTask ? [] : current.keys().map((label) => [label, ABSENT]));
         const { columns, standings } = fold.read(standingRecorder);
-        for (const [at, column] of columns.entries()) changes.set(fold.task.labels[column], standings[at]);
-        for (const [label, standing] of changes) change(label, standing, fold.asOf);
+        const changed = fold.task.labelsOf(columns);
+        if (fold.task !== lastTask) {
+          const isPresent = new Uint8Array(labels.texts.length);
+          for (const label of changed) isPresent[label] = 1;
+          for (const label of current.keys()) if (!isPresent[label]) change(label, ABSENT, fold.asOf);
+        }
+        for (let at = 0; at < changed.length; at++) change(changed[at], standings[at], fold.asOf);
         [first, last, lastTask] = [Number.isNaN(first) ? fold.asOf : first, fold.asOf, fold.task];
       },
       finish() {

@@ -100,12 +100,12 @@ export const pricingRecorder = recorder({
   },
 });
 
-/** With the sums that start at `at`. */
-const merged = ([count, total, squares]: Sums, more: Float64Array, at: number): Sums => [
-  count + more[at],
-  total + more[at + 1],
-  squares + more[at + 2],
-];
+/** Adds the sums that start at `at`. */
+function merge(sums: Sums, more: Float64Array, at: number): void {
+  for (let i = 0; i < sums.length; i++) sums[i] += more[at + i];
+}
+
+const noSums = (): Sums => [0, 0, 0];
 
 export const pricing: Table = {
   name: "pricing",
@@ -128,18 +128,17 @@ export const pricing: Table = {
   unavailable: (job) => needsFixedLoadings(job) ?? needsReturns(job),
   recorders: [pricingRecorder],
   assemble(rows, { labels, panel: { rowsPerYear } }) {
-    const sets = SETS.map((name) => ({ name, tangency: [0, 0, 0] as Sums, residuals: new Map<number, Sums>() }));
+    const sets = SETS.map((name) => ({ name, tangency: noSums(), residuals: new Map<number, Sums>() }));
     let inSample: number[] = [];
     return {
       task(task) {
         inSample = [...task.folds[task.folds.length - 1].read(pricingRecorder).inSample];
         const { tangency, residuals } = task.read(pricingRecorder);
         sets.slice(0, tangency.length / 3).forEach((set, index) => {
-          set.tangency = merged(set.tangency, tangency, 3 * index);
+          merge(set.tangency, tangency, 3 * index);
           task.labels.forEach((label, column) => {
             const at = 3 * (index * task.labels.length + column);
-            if (residuals[at] > 0)
-              set.residuals.set(label, merged(set.residuals.get(label) ?? [0, 0, 0], residuals, at));
+            if (residuals[at] > 0) merge(set.residuals.getOrInsertComputed(label, noSums), residuals, at);
           });
         });
       },

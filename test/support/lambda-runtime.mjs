@@ -8,15 +8,17 @@ const { handler } = await import(pathToFileURL(process.argv[2]).href);
 const startMs = performance.now();
 
 process.on("message", async (event) => {
-  const start = performance.now();
+  const [start, used] = [performance.now(), process.cpuUsage()];
   const outcome = await handler(event).then(
     (payload = null) => ({ payload }),
     (error) => ({ error: { errorType: error.name, errorMessage: error.message } }),
   );
+  const { user, system } = process.cpuUsage(used);
   process.send({
     ...outcome,
     startMs,
     durationMs: performance.now() - start,
+    cpuMs: (user + system) / 1000,
     peakBytes: peakBytes(),
   });
 });

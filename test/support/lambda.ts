@@ -15,6 +15,7 @@ export interface Invocation {
   payload?: unknown;
   error?: { errorType: string; errorMessage: string };
   durationMs?: number;
+  cpuMs?: number;
   /** Of the process that ran it: from its start until its bundle was loaded, and the most memory that it has held. */
   startMs?: number;
   peakBytes?: number;
