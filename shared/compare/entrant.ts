@@ -5,6 +5,7 @@ import type { TaskRecord } from "../recording/fold-record.ts";
 import { ledgerOf } from "../recording/ledger.ts";
 import { GrowingArray } from "../recording/recording.ts";
 import { Rows } from "../recording/rows.ts";
+import { firstTrades } from "../recording/stored-books.ts";
 import type { Assembler, RunContext } from "../recording/table.ts";
 import { cosinesRecorder } from "../tables/correlations.ts";
 import { pricing, pricingRecorder } from "../tables/pricing.ts";
@@ -29,6 +30,7 @@ export class Entrant {
   private readonly means = { correlation: new Mean(), squared: new Mean(), kept: new Mean() };
   private readonly tables: { name: string; rows: Rows; assembler: Assembler }[];
   private readonly run: RunContext;
+  private lastToTrade: TaskRecord[] = [];
 
   constructor(run: RunContext) {
     this.run = run;
@@ -46,7 +48,7 @@ export class Entrant {
     const { job, means } = this;
     const { kind } = measureOf(job);
     for (const { assembler } of this.tables) assembler.task?.(task);
-    if (job.tables.includes("backtest")) ledgerOf(this.run).add(task);
+    if (job.tables.includes("backtest")) this.addTrades(task);
     for (const fold of task.folds) {
       if (fold.assetCount > job.factors) means.kept.add(fold.kept.length);
       for (const cosine of task.has(cosinesRecorder) ? fold.read(cosinesRecorder).proximate : []) {
@@ -59,6 +61,13 @@ export class Entrant {
       this.squares.append(squares);
       this.gains.append(kind === "sharpe" ? fold.read(pricingRecorder).earned : explained);
     }
+  }
+
+  /** A comparison has no encode stage, so its results hold the books, and their seams are found here. */
+  private addTrades(task: TaskRecord): void {
+    const seam = firstTrades.join(task, this.lastToTrade, this.job, this.run.labels.texts.length);
+    ledgerOf(this.run).add(task, Float64Array.from(seam));
+    if (seam.length > 0) this.lastToTrade = [task];
   }
 
   /** The options that a comparison may vary, but for the number of factors. */

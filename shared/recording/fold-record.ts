@@ -30,6 +30,11 @@ export class TaskRecord {
     return name in this.arrays;
   }
 
+  /** What a seam with the earlier tasks gave. Only the reducer can ask. */
+  seam(source: NamedFields<"values">): Float64Array {
+    return this.folds[0].compared(source).values;
+  }
+
   /** What a recorder wrote at the task's end. */
   read<Field extends string>(source: NamedFields<Field>): Record<Field, Float64Array> {
     return readSlot(this.arrays, source, this.folds.length);

@@ -1,16 +1,10 @@
-import { type Book, emptyBook, turnoverOf } from "../evaluate/book.ts";
 import type { Job } from "../job/schema.ts";
-import { indexesOf, scoped, vectorOf } from "../linalg/arena.ts";
-import { Dense } from "../linalg/dense.ts";
 import { strategiesOf } from "../models/strategies.ts";
 import type { TaskRecord } from "./fold-record.ts";
-import { GrowingArray } from "./recording.ts";
-import type { Labels } from "./rows.ts";
+import { GrowingArray, reader } from "./recording.ts";
+import { booksOf, firstTrades, type StoredBook } from "./stored-books.ts";
 import type { RunContext } from "./table.ts";
 import { tradesRecorder } from "./trades.ts";
-
-/** A `Book` as a task stored it, with the label of each of its assets. */
-export type StoredBook = Record<keyof Book, Float64Array> & { assets: Int32Array };
 
 /** The strategies of one horizon. */
 interface Pace {
@@ -18,16 +12,8 @@ interface Pace {
   /** By row from the one after the first trade, and by trade; then by strategy. */
   returns: GrowingArray;
   turnover: GrowingArray;
+  /** Of the last task that traded, if it came with its details. */
   last?: StoredBook;
-}
-
-/** Each call gives the next so many values. */
-function reader(values: Float64Array): (count: number) => Float64Array {
-  let end = 0;
-  return (count) => {
-    end += count;
-    return values.subarray(end - count, end);
-  };
 }
 
 /** The trades of all tasks, joined into one history for each strategy and horizon. Rows count from the first fold. */
@@ -39,11 +25,9 @@ export class Ledger {
   private dates = 0;
   private added?: TaskRecord;
   private readonly job: Job;
-  private readonly labels: Labels;
 
-  constructor({ job, labels }: RunContext) {
+  constructor({ job }: RunContext) {
     this.job = job;
-    this.labels = labels;
     this.strategies = strategiesOf(job);
     this.paces = job.horizons.map((horizon) => ({
       horizon,
@@ -53,7 +37,7 @@ export class Ledger {
   }
 
   /** Tasks come in order. Each table may add the same one. */
-  add(task: TaskRecord): void {
+  add(task: TaskRecord, seam: Float64Array = task.seam(firstTrades)): void {
     if (task === this.added) return;
     this.added = task;
     const known = this.times.values().at(-1) ?? -Infinity;
@@ -61,17 +45,14 @@ export class Ledger {
     for (const fold of task.folds) this.dates += fold.signalDates;
 
     const { trades, rows, ...stored } = task.read(tradesRecorder);
-    const [returns, turnover] = [reader(stored.returns), reader(stored.turnover)];
-    const [targets, growth, values] = [reader(stored.targets), reader(stored.growth), reader(stored.values)];
-    const [count, assets] = [this.strategies.length, task.labels];
+    const [returns, turnover, first] = [stored.returns, stored.turnover, seam].map(reader);
+    const [count, books] = [this.strategies.length, booksOf(task, this.job)];
     this.paces.forEach((pace, at) => {
       if (trades[at] === 0) return;
-      const first = targets(count * assets.length);
-      pace.turnover.append(scoped(() => this.turnoverFrom(pace.last, first, assets)));
+      pace.turnover.append(first(count));
       pace.turnover.append(turnover(count * (trades[at] - 1)));
       pace.returns.append(returns(count * rows[at]));
-      const last = trades[at] > 1 ? targets(first.length) : first;
-      pace.last = { assets, targets: last, growth: growth(assets.length), values: values(count) };
+      pace.last = books[at];
     });
   }
 
@@ -101,21 +82,6 @@ export class Ledger {
   /** The time of the signals behind the last targets of a horizon. */
   lastDate({ horizon }: Pace): number {
     return this.times.at(Math.floor((this.dates - 1) / horizon) * horizon);
-  }
-
-  /** The two tasks may have different assets, so both are laid out by label. */
-  private turnoverFrom(before: StoredBook | undefined, targets: Float64Array, assets: Int32Array): number[] {
-    const width = this.labels.texts.length;
-    const byLabel = (values: Float64Array, labels: Int32Array, rows = this.strategies.length): Dense =>
-      new Dense(rows, labels.length, vectorOf(values)).spread(indexesOf(labels), width);
-    const book = before
-      ? {
-          targets: byLabel(before.targets, before.assets),
-          growth: byLabel(before.growth, before.assets, 1).values,
-          values: vectorOf(before.values),
-        }
-      : emptyBook(this.strategies.length, width);
-    return turnoverOf(book, byLabel(targets, assets));
   }
 }
 

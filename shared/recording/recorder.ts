@@ -25,6 +25,8 @@ export interface RecorderHooks {
 export interface Recorder<Field extends string = string> extends NamedFields<Field> {
   /** Whether it writes for each asset of each fold. Such arrays are the task's details, which the reducer never opens. */
   isPerAsset?: boolean;
+  /** Fields of another recorder that go with the details, as they hold much for each asset. Its seam reads them. */
+  detailFields?: readonly NoInfer<Field>[];
   /** How many rows after a date it reads, if more than one. */
   rowsAhead?(job: Job): number;
   start(out: Record<Field, GrowingArray>, task: TaskContext): RecorderHooks;

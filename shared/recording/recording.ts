@@ -76,7 +76,7 @@ export class Recording<Field extends string = string> {
 /** The arrays of the fields, by that of the ends of their slots. Looking up a joined name takes longer than a view does. */
 const fieldArrays = new WeakMap<Float64Array, Float64Array[]>();
 
-/** Views of what each field holds in one slot. */
+/** Views of what each field holds in one slot. Fields among details that were not read are left out. */
 export function readSlot<Field extends string>(
   arrays: Arrays,
   { name, fields }: NamedFields<Field>,
@@ -86,8 +86,17 @@ export function readSlot<Field extends string>(
   const own = fieldArrays.getOrInsertComputed(ends, () => fields.map((field) => arrays[`${name}.${field}`]));
   const views = {} as Record<Field, Float64Array>;
   for (let at = 0, place = slot * fields.length; at < fields.length; at++, place++)
-    views[fields[at]] = own[at].subarray(slot && ends[place - fields.length], ends[place]);
+    if (own[at]) views[fields[at]] = own[at].subarray(slot && ends[place - fields.length], ends[place]);
   return views;
+}
+
+/** Each call gives the next so many values. */
+export function reader(values: Float64Array): (count: number) => Float64Array {
+  let end = 0;
+  return (count) => {
+    end += count;
+    return values.subarray(end - count, end);
+  };
 }
 
 /** Part `index` of an array that holds `count` parts of one length. */

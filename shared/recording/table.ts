@@ -49,6 +49,15 @@ export interface Comparison<Field extends string = string> extends NamedFields<F
   ): void;
 }
 
+/**
+ * Figures that set the start of a task against the end of earlier ones, from their details. The encode stage finds
+ * them, and `TaskRecord.seam` gives them to the reducer.
+ */
+export interface Seam extends NamedFields<"values"> {
+  /** `earlier` goes back from the task before, over at least the longest horizon. */
+  join(task: TaskRecord, earlier: TaskRecord[], job: Job, labels: number): number[];
+}
+
 /** Turns records into the rows of one table. In the reducer it sees every fold once, in order. */
 export interface Assembler {
   fold?(fold: FoldRecord): void;
@@ -81,6 +90,9 @@ export interface Table {
   unavailable?(job: Job): string | undefined;
   recorders: Recorder[];
   comparisons?: Comparison[];
+  seams?: Seam[];
+  /** Whether its assembler needs the details of the tasks that the last horizon spans. */
+  needsLastDetails?: boolean;
   assemble(rows: Rows, run: RunContext): Assembler;
 }
 

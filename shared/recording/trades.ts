@@ -1,5 +1,5 @@
 // The backtest while a task runs. A task trades on its own dates, and follows each trade until the next is due, even
-// past its last fold. So only the turnover of its first trade depends on another task, and the reducer adds that.
+// past its last fold. So only the turnover of its first trade depends on another task, and `firstTrades` gives that.
 
 import { earn, emptyBook, rebalance, turnoverOf } from "../evaluate/book.ts";
 import { lazy, part, scoped } from "../linalg/arena.ts";
@@ -30,6 +30,7 @@ function targetsOn(date: SignalDate, strategies: number, signals: number, width:
 export const tradesRecorder = recorder({
   name: "trades",
   fields: ["trades", "rows", "returns", "turnover", "targets", "growth", "values"],
+  detailFields: ["targets", "growth"],
   rowsAhead: ({ horizons, tradeLag }) => Math.max(...horizons) + tradeLag,
   start(out, { block, job, origin }) {
     const [strategies, signals, width] = [strategiesOf(job).length, signalsOf(job).length, block.assets.length];

@@ -1,6 +1,7 @@
 import { columnsOf } from "../columns.ts";
 import { rowsPerYear } from "../panel/calendar.ts";
 import { ledgerOf } from "../recording/ledger.ts";
+import { firstTrades } from "../recording/stored-books.ts";
 import { needsReturns, type Table } from "../recording/table.ts";
 import { tradesRecorder } from "../recording/trades.ts";
 
@@ -27,6 +28,7 @@ export const backtestSummary: Table = {
   reported: "all",
   unavailable: needsReturns,
   recorders: [tradesRecorder],
+  seams: [firstTrades],
   assemble(rows, run) {
     const ledger = ledgerOf(run);
     return {

@@ -1,5 +1,6 @@
 import { columnsOf } from "../columns.ts";
 import { ledgerOf } from "../recording/ledger.ts";
+import { firstTrades } from "../recording/stored-books.ts";
 import { needsReturns, type Table } from "../recording/table.ts";
 import { tradesRecorder } from "../recording/trades.ts";
 
@@ -20,6 +21,7 @@ export const backtest: Table = {
   charted: { within: "horizon", by: "strategy", values: ["gross_return", "net_return"] },
   unavailable: needsReturns,
   recorders: [tradesRecorder],
+  seams: [firstTrades],
   assemble(rows, run) {
     const ledger = ledgerOf(run);
     const codes = ledger.strategies.map((name) => run.labels.codeOf(name));

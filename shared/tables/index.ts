@@ -2,7 +2,7 @@ import type { Job } from "../job/schema.ts";
 import { foldRecorder } from "../recording/common-recorders.ts";
 import { orientationRecorders } from "../recording/orientation.ts";
 import type { Recorder } from "../recording/recorder.ts";
-import type { Comparison, Table } from "../recording/table.ts";
+import type { Comparison, Seam, Table } from "../recording/table.ts";
 import { backtest } from "./backtest.ts";
 import { backtestSummary } from "./backtest-summary.ts";
 import { characteristicLoadings } from "./characteristic-loadings.ts";
@@ -88,11 +88,16 @@ export function recordersOf(job: Job): Recorder[] {
     : [...new Set([...recorders, ...orientationRecorders(job)])];
 }
 
-export const comparisonsOf = (job: Job): Comparison[] => neededTables(job).flatMap((table) => table.comparisons ?? []);
+export const comparisonsOf = (job: Job): Comparison[] => [
+  ...new Set(neededTables(job).flatMap((table) => table.comparisons ?? [])),
+];
+
+export const seamsOf = (job: Job): Seam[] => [...new Set(neededTables(job).flatMap((table) => table.seams ?? []))];
 
 /** The tables that the encode stage writes. */
 export const perAssetTables = (job: Job): Table[] =>
   TABLES.filter((table) => table.isPerAsset && job.tables.includes(table.name));
 
 /** Whether its tasks store per-asset arrays beside their results. */
-export const hasDetails = (job: Job): boolean => recordersOf(job).some(({ isPerAsset }) => isPerAsset);
+export const hasDetails = (job: Job): boolean =>
+  !job.compare && recordersOf(job).some(({ isPerAsset, detailFields }) => isPerAsset || detailFields);

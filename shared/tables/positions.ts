@@ -1,6 +1,7 @@
 import { columnsOf } from "../columns.ts";
 import { ledgerOf } from "../recording/ledger.ts";
 import { partOf } from "../recording/recording.ts";
+import { firstTrades } from "../recording/stored-books.ts";
 import { needsReturns, type Table } from "../recording/table.ts";
 import { tradesRecorder } from "../recording/trades.ts";
 
@@ -12,6 +13,8 @@ export const positions: Table = {
   knownAt: "end",
   unavailable: needsReturns,
   recorders: [tradesRecorder],
+  seams: [firstTrades],
+  needsLastDetails: true,
   assemble(rows, run) {
     const ledger = ledgerOf(run);
     return {

@@ -1,20 +1,21 @@
 import { columnsOf } from "../columns.ts";
 import { QuintileSums, UNRANKED } from "../evaluate/quintiles.ts";
-import { allocateIndexes, indexesOf, scoped } from "../linalg/arena.ts";
+import { allocateIndexes, type Indexes, indexesOf, scoped } from "../linalg/arena.ts";
 import { spreadIndexes } from "../linalg/elements.ts";
 import { signalsOf } from "../models/strategies.ts";
+import type { TaskRecord } from "../recording/fold-record.ts";
 import { recorder } from "../recording/recorder.ts";
 import { partOf } from "../recording/recording.ts";
-import type { Table } from "../recording/table.ts";
+import type { Seam, Table } from "../recording/table.ts";
 import { icRecorder } from "./ic.ts";
 
 /**
  * At the task's end, by signal: its sums, and its quintiles on the task's first and last dates, by column of the block.
- * From those the reducer finds the turnover between tasks.
  */
 const quintilesRecorder = recorder({
   name: "quintiles",
   fields: ["sums", "first", "last"],
+  detailFields: ["first", "last"],
   rowsAhead: icRecorder.rowsAhead,
   start(out, { block, job }) {
     const width = block.assets.length;
@@ -53,6 +54,27 @@ const quintilesRecorder = recorder({
 
 const hasRanks = (quintiles: Int32Array): boolean => quintiles.some((quintile) => quintile !== UNRANKED);
 
+/** By signal: the sums of the turnover from the last date of the task before to this one's first. */
+const quintileMoves: Seam = {
+  name: "quintile_moves",
+  fields: ["values"],
+  join: (task, [earlier], job, labels) =>
+    signalsOf(job).flatMap((_, index, { length }) => {
+      const sums = new QuintileSums(job.horizons.length);
+      const byLabel = (own: TaskRecord, end: "first" | "last"): Indexes =>
+        spreadIndexes(
+          indexesOf(partOf(own.read(quintilesRecorder)[end], index, length)),
+          indexesOf(own.labels),
+          labels,
+        );
+      scoped(() => {
+        const before = earlier && byLabel(earlier, "last");
+        if (before && hasRanks(before)) sums.addTurnover(before, byLabel(task, "first"));
+      });
+      return [...sums.values];
+    }),
+};
+
 export const quantiles: Table = {
   name: "quantiles",
   about: "The mean forward return of each quintile of each signal, and its turnover.",
@@ -70,26 +92,17 @@ export const quantiles: Table = {
   knownAt: "end",
   reported: "all",
   recorders: [quintilesRecorder],
+  seams: [quintileMoves],
   assemble(rows, { job, labels }) {
     const signals = signalsOf(job).map((name) => ({
       name,
       sums: new QuintileSums(job.horizons.length),
-      /** By label. */
-      last: new Int32Array(0),
     }));
     return {
       task(task) {
-        const recorded = task.read(quintilesRecorder);
-        for (const [index, signal] of signals.entries()) {
-          const [sums, first, last] = [recorded.sums, recorded.first, recorded.last].map((all) =>
-            partOf(all, index, signals.length),
-          );
-          for (let i = 0; i < sums.length; i++) signal.sums.values[i] += sums[i];
-          scoped(() => {
-            const before = task.labels.map((label) => signal.last[label] ?? UNRANKED);
-            if (hasRanks(signal.last)) signal.sums.addTurnover(indexesOf(before), indexesOf(first));
-            signal.last = spreadIndexes(indexesOf(last), indexesOf(task.labels), labels.texts.length).slice();
-          });
+        for (const all of [task.read(quintilesRecorder).sums, task.seam(quintileMoves)]) {
+          for (const [index, { sums }] of signals.entries())
+            for (const [at, value] of partOf(all, index, signals.length).entries()) sums.values[at] += value;
         }
       },
       finish() {

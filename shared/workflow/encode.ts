@@ -10,13 +10,13 @@ import type { FoldRecord, TaskRecord } from "../recording/fold-record.ts";
 import { Recording } from "../recording/recording.ts";
 import { Labels } from "../recording/rows.ts";
 import type { Store } from "../store/store.ts";
-import { comparisonsOf, perAssetTables } from "../tables/index.ts";
-import type { Batch } from "./orient.ts";
+import { comparisonsOf, perAssetTables, seamsOf } from "../tables/index.ts";
+import { type Batch, tasksBefore } from "./orient.ts";
 import { readOrientations, readTask, recordOf } from "./read-tasks.ts";
 import { readPlan } from "./stored-plan.ts";
 import type { Task } from "./task.ts";
 
-// The second fan-out: per-asset tables as Parquet row groups, and the comparisons between folds.
+// The second fan-out: per-asset tables as Parquet row groups, the comparisons between folds, and the seams between tasks.
 
 /** The folds of a run, with their details. It holds only the tasks that were asked for since `forgetUnused`. */
 class FoldCache {
@@ -46,7 +46,7 @@ class FoldCache {
 }
 
 /**
- * Stores a batch's parts, and then its comparisons. If something that it reads is missing or damaged it stores no
+ * Stores a batch's parts, and then its comparisons and seams. If something that it reads is missing or damaged it stores no
  * comparisons, and the reducer then sends the run round again.
  */
 export async function encode(store: Store, runId: string, batch: Batch): Promise<boolean> {
@@ -62,6 +62,8 @@ export async function encode(store: Store, runId: string, batch: Batch): Promise
   const tasks = plan.tasks.slice(...batch.tasks);
   const count = tasks.reduce((total, task) => total + task.folds.length, 0);
   const comparisons = comparisonsOf(job).map((source) => ({ source, recording: new Recording(source, count) }));
+  const seams = seamsOf(job).map((source) => ({ source, recording: new Recording(source, count) }));
+  const starts = new Map(tasks.map(({ firstFold, index }) => [firstFold, index]));
   const tables = perAssetTables(job).map((table) => {
     const columns = table.columns(job);
     const sink: Sink = (bytes) => store.write(partKey(runId, batch.name, table.name), bytes);
@@ -76,6 +78,14 @@ export async function encode(store: Store, runId: string, batch: Batch): Promise
         const back = source.against === "previous" ? 1 : plan.driftFolds;
         const earlier = place >= back ? await folds.at(place - back) : undefined;
         scoped(() => source.compare(recording.out, fold, earlier, job, labels.texts.length));
+        recording.endSlot();
+      }
+      const task = starts.get(place);
+      const earlier: TaskRecord[] = [];
+      for (const { firstFold } of task !== undefined && seams.length > 0 ? tasksBefore(plan, task) : [])
+        earlier.push((await folds.at(firstFold)).task);
+      for (const { source, recording } of seams) {
+        if (task !== undefined) recording.out.values.append(source.join(fold.task, earlier, job, labels.texts.length));
         recording.endSlot();
       }
       for (const { writer, assembler } of tables) {
@@ -96,7 +106,7 @@ export async function encode(store: Store, runId: string, batch: Batch): Promise
   }
   const arrays = Object.assign(
     { folds: Float64Array.of(count) },
-    ...comparisons.map(({ recording }) => recording.close()),
+    ...[...comparisons, ...seams].map(({ recording }) => recording.close()),
   );
   await writeArrays(store, resultKey(batch.name), { header: {}, arrays });
   return true;

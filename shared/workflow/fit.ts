@@ -77,8 +77,10 @@ function recordFolds(block: Block, jobs: Job[], task: Task): { result: Arrays; d
   for (const [at, { recorders }] of served.entries()) {
     for (const { source, recording, finish } of recorders) {
       finish?.();
-      for (const [name, values] of Object.entries(recording.close()))
-        (source.isPerAsset ? details : result)[prefixOf(task, at) + name] = values;
+      for (const [name, values] of Object.entries(recording.close())) {
+        const isDetail = source.isPerAsset || source.detailFields?.some((field) => name === `${source.name}.${field}`);
+        (isDetail && !fitted.compare ? details : result)[prefixOf(task, at) + name] = values;
+      }
     }
   }
   return { result, details };

@@ -18,7 +18,7 @@ import { Orienter } from "../recording/orientation.ts";
 import { Labels } from "../recording/rows.ts";
 import { readJson, writeJson } from "../store/json.ts";
 import type { Store } from "../store/store.ts";
-import { comparisonsOf, perAssetTables } from "../tables/index.ts";
+import { comparisonsOf, perAssetTables, seamsOf } from "../tables/index.ts";
 import { readTasks, recordOf } from "./read-tasks.ts";
 import { BATCH_ROWS } from "./resource-estimate.ts";
 import type { Plan } from "./stored-plan.ts";
@@ -51,12 +51,24 @@ export interface Encoding {
 /** Bounds the requests of one call where tasks are tiny. */
 const MAX_BATCH_TASKS = 256;
 
-/** The folds whose arrays the comparisons of these tasks need, as ranges: those a lag earlier, and their own. */
-export function foldRanges({ tasks, driftFolds }: Plan, [from, to]: Batch["tasks"]): [first: number, end: number][] {
+/** Those before a task, nearest first, as far back as a trade that still stands at its start may have been made. */
+export function tasksBefore({ tasks, job }: Plan, index: number): Task[] {
+  const before: Task[] = [];
+  for (let dates = 0; dates < Math.max(...job.horizons) && before.length < index;) {
+    const task = tasks[index - 1 - before.length];
+    before.push(task);
+    dates += task.folds[task.folds.length - 1][2] - task.folds[0][1];
+  }
+  return before;
+}
+
+/** The folds whose arrays these tasks' comparisons and seams need, as ranges: those a lag earlier, and up to their own. */
+export function foldRanges(plan: Plan, [from, to]: Batch["tasks"]): [first: number, end: number][] {
+  const { tasks, driftFolds } = plan;
   const [first, end] = [tasks[from].firstFold, tasks[to - 1].firstFold + tasks[to - 1].folds.length];
   return [
     [Math.max(0, first - driftFolds), Math.max(0, end - driftFolds)],
-    [Math.max(0, first - 1), end],
+    [tasksBefore(plan, from).at(-1)?.firstFold ?? 0, end],
   ];
 }
 
@@ -66,7 +78,7 @@ export const tasksWith = ({ tasks }: Plan, [first, end]: [first: number, end: nu
 /** Boundaries depend on earlier tasks alone, so batches stay put as the panel grows. `sizes` has each task's rows. */
 function listBatches(plan: Plan, sizes: number[], { sign, proximateComponent, proximateSign }: Orientations): Batch[] {
   const { job, tasks, driftFolds, groups, panel } = plan;
-  const outputs = [...perAssetTables(job), ...comparisonsOf(job)].map(({ name }) => name);
+  const outputs = [...perAssetTables(job), ...comparisonsOf(job), ...seamsOf(job)].map(({ name }) => name);
   const recipe = contentName([OUTPUT_VERSION, outputs, driftFolds, groups, panel.intraday]);
   const batches: Batch[] = [];
   for (let from = 0, to = 0; outputs.length > 0 && from < tasks.length; from = to) {
@@ -120,7 +132,7 @@ async function decide(store: Store, plan: Plan): Promise<Encoding> {
   }
   if (missing.length > 0) return { missing, batches: [], pending: [] };
   await writeArrays(store, orientationsKey(runId), { header: {}, arrays: orienter.orientations });
-  const batches = listBatches(plan, sizes, orienter.orientations);
+  const batches = job.compare ? [] : listBatches(plan, sizes, orienter.orientations);
   return { missing, batches, pending: batches.length > 0 ? await findPending(store, plan, batches) : [] };
 }
 

@@ -5,7 +5,7 @@ import type { Shape } from "../models/model.ts";
 import { isRotated } from "../models/proximate.ts";
 import { signalsOf, strategiesOf } from "../models/strategies.ts";
 import { riskColumns } from "../risk/settings.ts";
-import { hasDetails, neededTables } from "../tables/index.ts";
+import { neededTables, recordersOf } from "../tables/index.ts";
 
 /** The time and memory of one call, on one core. Estimates come from the shape of the job alone, and are rough. */
 export interface ResourceEstimate {
@@ -46,7 +46,9 @@ const SECONDS = { stored: 1.5e-8, planned: 1.5e-7, tabled: 1.2e-7, ranked: 6e-8,
 function valuesPerAsset(job: Job, stride: number): number {
   const perRow = (table: string, values: number): number => (job.tables.includes(table) ? stride * values : 0);
   const byRow = perRow("predictions", signalsOf(job).length) + perRow("residuals", 2);
-  return hasDetails(job) ? 1.4 * job.factors + 5 + byRow + (job.tables.includes("risk") ? riskColumns(job) + 2 : 0) : 0;
+  return recordersOf(job).some(({ isPerAsset }) => isPerAsset)
+    ? 1.4 * job.factors + 5 + byRow + (job.tables.includes("risk") ? riskColumns(job) + 2 : 0)
+    : 0;
 }
 
 /** `shape.assets` is the most that any task reads, `values` the size of the panel, and `jobs` how many the fit serves. */
@@ -74,13 +76,14 @@ export function estimateStages(
   const ranked = neededTables(job).some(({ recorders }) => recorders.some(({ rowsAhead }) => rowsAhead))
     ? strategies
     : 0;
+  // What each strategy holds at a task's two ends. A comparison keeps it with its results.
+  const books = 2 * assets * ranked * (job.horizons.length + 1);
   const details = size * assets * valuesPerAsset(job, stride);
   const tasksPerBatch = Math.ceil(Math.min(BATCH_ROWS / assets, folds) / size);
   const tasks = Math.ceil(folds / size);
   // A result has a few dozen sums and loadings for each asset, and the small tables a few dozen rows for each date.
   const results =
-    jobs * tasks * assets * (4 * job.factors + 2 * ranked * (job.horizons.length + 1)) +
-    (isRotated(job) ? tasks * details : 0);
+    jobs * tasks * (4 * assets * job.factors + (job.compare ? books : 0)) + (isRotated(job) ? tasks * details : 0);
   const small = folds * (5 * job.factors ** 2 + stride * (7 * job.factors + 11 * ranked * job.horizons.length));
   return {
     plan: {
@@ -106,10 +109,12 @@ export function estimateStages(
       seconds: 0.8 + 4 * results * SECONDS.stored + small * SECONDS.tabled * 3,
       bytes: BASE_BYTES + WRITER_BYTES + 8 * details + 3 * small,
     },
-    batches: details > 0 ? Math.ceil(tasks / tasksPerBatch) : 0,
+    batches: details > 0 || (books > 0 && !job.compare) ? Math.ceil(tasks / tasksPerBatch) : 0,
     stored: {
       tables: 7.2 * (folds / size) * details + (ranked ? 5 : 1) * small,
-      cache: 8 * (values * (1 + given) + (folds / size) * details + results) + (ranked ? 6 : 1) * small,
+      cache:
+        8 * (values * (1 + given) + (folds / size) * details + results + (job.compare ? 0 : tasks * books)) +
+        (ranked ? 6 : 1) * small,
     },
   };
 }

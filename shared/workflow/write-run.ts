@@ -22,8 +22,8 @@ import type { Arrays } from "../recording/recording.ts";
 import { Labels } from "../recording/rows.ts";
 import type { Summarizer } from "../report/summarizer.ts";
 import type { Store } from "../store/store.ts";
-import { perAssetTables, TABLES } from "../tables/index.ts";
-import type { Encoding } from "./orient.ts";
+import { neededTables, perAssetTables, TABLES } from "../tables/index.ts";
+import { type Encoding, tasksBefore } from "./orient.ts";
 import { optionsOf } from "./parse-options.ts";
 import { readOrientations, readTask, readTasks, recordOf } from "./read-tasks.ts";
 import type { Drawn } from "./small-tables.ts";
@@ -73,6 +73,13 @@ async function reduceTasks(
   const orientations = required(await readOrientations(store, runId), store, orientationsKey(runId));
   let [next, compared, slot] = [0, {} as Arrays, 0];
   let today: FoldRecord | undefined;
+  const last = tasks[tasks.length - 1];
+  const isTraded = neededTables(job).some(({ needsLastDetails }) => needsLastDetails);
+  const withDetails = isTraded
+    ? [last, ...tasksBefore(plan, last.index)]
+    : perAssetInReport(job).length > 0
+      ? [last]
+      : [];
   for await (const [task, result] of readTasks(store, tasks, false)) {
     if (batches[next]?.tasks[0] === task.index) {
       await options.encoded?.(next);
@@ -80,11 +87,10 @@ async function reduceTasks(
       [compared, slot] = [required(await readArrays<TaskArrays>(store, key), store, key).arrays, 0];
     }
     options.signal?.throwIfAborted();
-    const isLast = task.index === tasks.length - 1;
-    const stored = isLast && perAssetInReport(job).length > 0 ? await readTask(store, task, true) : result;
+    const stored = withDetails.includes(task) ? await readTask(store, task, true) : result;
     const record = recordOf(task, required(stored, store, resultKey(task.result)), job, labels, orientations);
     for (const fold of record.folds) fold.batch = { arrays: compared, slot: slot++ };
-    await small.add(record, isLast);
+    await small.add(record, task === last);
     today = record.folds.at(-1);
   }
   return today as FoldRecord;

@@ -24,8 +24,10 @@ export interface FakeS3Options {
   before?(request: S3Request): Fault["answer"] | undefined | Promise<Fault["answer"] | undefined>;
 }
 
-type Reply = { status: number; body?: Buffer | string; headers?: Record<string, string> };
-type Entry = { bytes: Buffer; etag: string; modified: Date; contentType?: string };
+type Reply = { status: number; body?: Pieces | string; headers?: Record<string, string> };
+/** Bytes that are never joined to be stored. Moving gigabytes here would hold up every other request, as S3 does not. */
+type Pieces = Buffer[];
+type Entry = { pieces: Pieces; readonly bytes: Buffer; etag: string; modified: Date; contentType?: string };
 
 const CODES = { 403: "AccessDenied", 409: "ConditionalRequestConflict", 500: "InternalError", 503: "SlowDown" };
 
@@ -37,6 +39,17 @@ const failure = (status: number, Code: string): Reply => ({
   ...result("Error", tags({ Code, Message: Code })),
   status,
 });
+
+const sizeOf = (pieces: Pieces): number => pieces.reduce((size, { length }) => size + length, 0);
+
+function rangeOf(pieces: Pieces, start: number, end = Infinity): Pieces {
+  let at = 0;
+  return pieces.flatMap((piece) => {
+    const part = piece.subarray(Math.max(0, start - at), Math.max(0, end - at));
+    at += piece.length;
+    return part.length > 0 ? [part] : [];
+  });
+}
 
 function etagOf(bytes: Buffer): string {
   const hash = createHash("md5");
@@ -50,7 +63,7 @@ export async function startFakeS3({ buckets = ["bucket"], pageSize = 1000, befor
   /** By `bucket/key`. */
   const objects = new Map<string, Entry>();
   /** The parts of each unfinished upload. */
-  const uploads = new Map<string, { bytes: Buffer; etag: string }[]>();
+  const uploads = new Map<string, { pieces: Pieces; etag: string }[]>();
   const completed = new Set<string>();
   const requests: S3Request[] = [];
   const faults: Fault[] = [];
@@ -58,8 +71,15 @@ export async function startFakeS3({ buckets = ["bucket"], pageSize = 1000, befor
   const settings = { region: "us-east-1", objectLock: false };
   const counts = new WeakMap<Fault, Map<string, number>>();
 
-  function put(path: string, bytes: Buffer, contentType?: string, etag = etagOf(bytes)): string {
-    objects.set(path, { bytes, etag, modified: new Date(), contentType });
+  function put(path: string, body: Buffer | Pieces, contentType?: string, given?: string): string {
+    const pieces = [body].flat();
+    const etag = given ?? etagOf(pieces[0]);
+    objects.set(path, {
+      get bytes() {
+        return Buffer.concat(pieces);
+      },
+      ...{ pieces, etag, modified: new Date(), contentType },
+    });
     return etag;
   }
 
@@ -81,19 +101,19 @@ export async function startFakeS3({ buckets = ["bucket"], pageSize = 1000, befor
       "last-modified": object.modified.toUTCString(),
       "x-amz-version-id": settings.objectLock ? "1" : "null",
     };
-    if (!range) return { status: 200, headers, body: object.bytes };
+    if (!range) return { status: 200, headers, body: object.pieces };
     const [start, last] = range.slice("bytes=".length).split("-");
-    if (Number(start) >= object.bytes.length) return failure(416, "InvalidRange");
-    return { status: 206, headers, body: object.bytes.subarray(Number(start), last ? Number(last) + 1 : undefined) };
+    if (Number(start) >= sizeOf(object.pieces)) return failure(416, "InvalidRange");
+    return { status: 206, headers, body: rangeOf(object.pieces, Number(start), last ? Number(last) + 1 : undefined) };
   }
 
   function list(bucket: string, prefix: string, after: string): Reply {
     const paths = [...objects.keys()].filter((path) => path.startsWith(`${bucket}/${prefix}`) && path > after).sort();
     const contents = paths.slice(0, pageSize).map((path) => {
-      const { bytes, etag, modified } = objects.get(path) as Entry;
+      const { pieces, etag, modified } = objects.get(path) as Entry;
       const fields = {
         Key: path.slice(bucket.length + 1),
-        Size: bytes.length,
+        Size: sizeOf(pieces),
         ETag: etag,
         LastModified: modified.toISOString(),
       };
@@ -113,9 +133,9 @@ export async function startFakeS3({ buckets = ["bucket"], pageSize = 1000, befor
     if (uploadId && !uploads.has(uploadId) && !completed.has(uploadId)) return failure(404, "NoSuchUpload");
     const input = source
       ? get(source, headers["x-amz-copy-source-range"], headers["x-amz-copy-source-if-match"])
-      : { status: 200, body };
+      : { status: 200, body: [body] };
     if (input.status >= 400) return input;
-    const bytes = input.body as Buffer;
+    const pieces = input.body as Pieces;
     const stored = (ETag: string, tag: string): Reply =>
       source ? result(tag, tags({ ETag })) : { status: 200, headers: { etag: ETag } };
     const isUpload = operation === "PutObject" || operation === "UploadPart";
@@ -132,7 +152,7 @@ export async function startFakeS3({ buckets = ["bucket"], pageSize = 1000, befor
       case "PutObject":
       case "CopyObject": {
         const { contentType = headers["content-type"], etag } = objects.get(source ?? "") ?? {};
-        return stored(put(path, bytes, contentType, etag), "CopyObjectResult");
+        return stored(put(path, pieces, contentType, etag), "CopyObjectResult");
       }
       case "DeleteObjects":
         if (keys.length > 1000) return failure(400, "MalformedXML");
@@ -146,7 +166,7 @@ export async function startFakeS3({ buckets = ["bucket"], pageSize = 1000, befor
       case "UploadPart":
       case "UploadPartCopy": {
         const etag = `"${randomUUID()}"`;
-        parts[Number(query.get("partNumber"))] = { bytes, etag };
+        parts[Number(query.get("partNumber"))] = { pieces, etag };
         return stored(etag, "CopyPartResult");
       }
       case "CompleteMultipartUpload":
@@ -154,7 +174,12 @@ export async function startFakeS3({ buckets = ["bucket"], pageSize = 1000, befor
           const listed = textsOf(body, "PartNumber").map((number) => parts[Number(number)]);
           if (textsOf(body, "ETag").some((etag, i) => etag !== listed[i].etag)) return failure(400, "InvalidPart");
           // As in S3, the tag of such an object is no digest of its bytes.
-          put(path, Buffer.concat(listed.map((part) => part.bytes)), undefined, `"${uploadId}-${listed.length}"`);
+          put(
+            path,
+            listed.flatMap((part) => part.pieces),
+            undefined,
+            `"${uploadId}-${listed.length}"`,
+          );
           uploads.delete(uploadId);
           completed.add(uploadId);
         }
@@ -175,10 +200,12 @@ export async function startFakeS3({ buckets = ["bucket"], pageSize = 1000, befor
     requests.push(logged);
     const answer = (await before?.(logged)) ?? faults.filter((fault) => strikes(fault, logged))[0]?.answer;
     const reply = typeof answer === "number" ? failure(answer, CODES[answer]) : serve(logged, request, body);
-    const whole = typeof reply.body === "object" ? reply.body : Buffer.from(reply.body ?? "");
-    const sent = whole.subarray(0, request.method === "HEAD" ? 0 : answer === "cut" ? whole.length >> 1 : undefined);
+    const whole = typeof reply.body === "object" ? reply.body : [Buffer.from(reply.body ?? "")];
+    const size = sizeOf(whole);
+    const pieces = rangeOf(whole, 0, request.method === "HEAD" ? 0 : answer === "cut" ? size >> 1 : size);
+    const sent = pieces.length === 1 ? pieces[0] : Buffer.concat(pieces);
     Object.assign(logged, { status: reply.status, bytesReceived: sent.length });
-    response.writeHead(reply.status, { ...reply.headers, "content-length": whole.length });
+    response.writeHead(reply.status, { ...reply.headers, "content-length": size });
     if (answer !== "cut") response.end(sent);
     else if (sent.length > 0) response.write(sent, () => response.destroy());
     else response.destroy();
