@@ -158,7 +158,13 @@ export function normalProduct(y: usize, a: usize, x: usize, rows: i32, n: i32, s
 
 /** out = A B', `rows` by `count`, for B of `count` by n. Each row of A is read from memory once. */
 export function multiplyTransposed(out: usize, a: usize, b: usize, rows: i32, count: i32, n: i32): void {
-  for (let r = 0; r < rows; r++) project(at(out, r * count), b, at(a, r * n), count, n);
+  let r = 0;
+  for (; r + 2 <= rows && count >= 4 && n > 1; r += 2) {
+    // A last tile that would stick out is moved back, over the one before.
+    for (let k = 0; k < count; k += 4)
+      projectTwo(at(out, r * count + min(k, count - 4)), count, at(b, min(k, count - 4) * n), at(a, r * n), n);
+  }
+  for (; r < rows; r++) project(at(out, r * count), b, at(a, r * n), count, n);
 }
 
 /** out = B A'A, for B of `count` by n. Four rows of A serve all of B while they are in cache. `scratch` holds 4 values. */
