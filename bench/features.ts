@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { DAY, type Panel } from "../shared/panel/panel.ts";
@@ -12,6 +13,7 @@ import {
   memory,
   node,
   type Program,
+  remove,
   runOf,
   SCRATCH,
   seconds,
@@ -23,7 +25,8 @@ const OPTIONS = [
   ...["--factors 1", "--factors 15 --noise none", "--factors 30 --noise none", "--noise mp"],
   ...["--method rp-pca", "--scale covariance", "--caps prices.parquet --size-floor 20%", "--reference planted.parquet"],
   ...["--proximate-method rotate", "--proximate-target 0.95", "--tables predictions,residuals"],
-  ...["--folds-per-task 1", "--method ipca", "--method autoencoder"],
+  ...["--step month", "--expanding", "--frequency week --window 104", "--signals noise.parquet"],
+  ...["--step 21 --tables +risk", "--folds-per-task 1", "--method ipca", "--method autoencoder"],
 ];
 
 function compounded(panel: Panel): Panel {
@@ -61,13 +64,28 @@ async function programsFor(rows: number, assets: number): Promise<Record<string,
     Object.entries(all).map(([name, panel]) => [join(SCRATCH, name), wideTable(panel)]),
     true,
   );
+  for (const name of ["stored", "forecast"]) remove(name);
   execute(factorfold("run market.parquet --out stored"));
+  execute(factorfold("run market.parquet --out stored --cost-bps 10"));
+  execute(factorfold("run market.parquet --out forecast --step 21 --tables risk"));
+  const held = returns.assets.filter((_, at) => returns.series[at].first + returns.series[at].values.length === rows);
+  writeFileSync(
+    join(SCRATCH, "weights.csv"),
+    `asset,weight\n${held
+      .slice(0, 20)
+      .map((asset) => `${asset},0.05\n`)
+      .join("")}`,
+  );
   return {
     ...Object.fromEntries(OPTIONS.map((options) => [`run ${options}`, runOf(`market.parquet ${options}`)])),
     "run on pure noise": runOf("noise.parquet"),
     "compare --factors 3-7": factorfold("compare market.parquet --factors 3-7 --out out"),
     ic: factorfold("ic noise.parquet noise.parquet --out out"),
     split: factorfold("split bars.parquet --out out"),
+    stability: factorfold("stability market.parquet"),
+    risk: factorfold("risk forecast weights.csv"),
+    runs: factorfold("runs stored"),
+    diff: factorfold("diff stored"),
     "export loadings": factorfold("export stored loadings"),
     "export factors --wide": factorfold("export stored factors --wide"),
     "library: run": library('run({ panel: "market.parquet", out: "out" })'),

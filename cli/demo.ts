@@ -91,7 +91,7 @@ export function addDemo(program: Command): void {
     .option("--json", "Print the result as JSON")
     .addHelpText("after", "\nExample:\n  factorfold demo")
     .action(async ({ out, json }: { out: string; json?: boolean }) => {
-      const result = await runHere({ out, ...(await writeMarket(out)) });
+      const result = await runHere({ out, step: "week", tables: ["+risk"], ...(await writeMarket(out)) });
       const correlations = await recovery(out, result.manifest);
       if (json) return printJson({ ...result.manifest, recovery: { planted: MARKET.factors, correlations } });
       const { printRun } = await import("./print-run.ts");

@@ -30,7 +30,7 @@ test.each(Object.keys(installs))("installed from %s, it runs and synthesizes", {
   const sh = newProject(project);
   await sh(`${installs[source]} --no-audit --no-fund`);
   expect(existsSync(join(project, "node_modules/aws-cdk-lib"))).toBe(false);
-  expect(await sh("npx factorfold demo")).toMatch(/3 planted factors/);
+  expect(await sh("npx factorfold demo")).toMatch(/After costs.*The risk model is calibrated.*3 planted factors/s);
   writeFileSync(join(project, "mine.csv"), csvOf(market({ rows: 200, assets: 20 })));
   expect(JSON.parse(await sh("npx factorfold run mine.csv --window 100 --json")).summary.folds.count).toBe(101);
 
