@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { LATEST, MANIFEST } from "../shared/output/layout.ts";
+import { DETAILS, LATEST, MANIFEST } from "../shared/output/layout.ts";
 import { counted } from "../shared/text.ts";
 import { numberFlag } from "./flag-parsers.ts";
 import { printJson, size } from "./print.ts";
@@ -28,6 +28,11 @@ export function addPrune(program: Command): void {
       console.log(
         `${dryRun ? "Would delete" : "Deleted"} ${runs} and unused pieces: ${freed}. Kept ${counted(pruned.keptRuns.length, "run")}.`,
       );
+      if (pruned.unfinishedRuns.length > 0)
+        console.log(
+          `Spared the pieces of ${counted(pruned.unfinishedRuns.length, "unfinished run")}. ` +
+            `If none is running, you may delete ${store.locate(DETAILS)}, which is only a cache.`,
+        );
       if ((await store.stat(LATEST + MANIFEST))?.isVersioned) console.log(VERSIONS_NOTE);
     });
 }

@@ -58,6 +58,8 @@ export interface PruneOptions {
 export interface Pruned {
   keptRuns: string[];
   removedRuns: string[];
+  /** Those whose pieces were spared, as they may be running or be taken up again. */
+  unfinishedRuns: string[];
   files: number;
   bytes: number;
 }
@@ -112,7 +114,7 @@ export async function prune(store: Store, options: PruneOptions): Promise<Pruned
     for (const key of await piecesOf(store, runId)) needed.add(key);
 
   const doomedKeys = new Set<string>();
-  const removedRuns: string[] = [];
+  const [removedRuns, unfinishedRuns]: string[][] = [[], []];
   for (const runId of runIds.filter((id) => !isKept.has(id))) {
     const manifest = runs.find((run) => run.runId === runId);
     const own = objects.flatMap(({ key }) => (runIdOf(key) === runId ? key : []));
@@ -121,6 +123,7 @@ export async function prune(store: Store, options: PruneOptions): Promise<Pruned
     const activity = manifest ? [] : [...own, ...pieces.filter((key) => !needed.has(key))];
     if (own.includes(planKey(runId)) && activity.some((key) => isWithin(UNFINISHED_MS, key))) {
       for (const key of [...pieces, ...own]) needed.add(key);
+      unfinishedRuns.push(runId);
       continue;
     }
     const keys = [...(await keysOfRun(store, runId, manifest)), ...own.filter((key) => OF_PLAN.test(key))];
@@ -144,7 +147,7 @@ export async function prune(store: Store, options: PruneOptions): Promise<Pruned
       store,
       objects.filter((one) => !isDoomed.has(one)),
     );
-  return { keptRuns: kept.map(({ runId }) => runId), removedRuns, files: doomed.length, bytes };
+  return { keptRuns: kept.map(({ runId }) => runId), removedRuns, unfinishedRuns, files: doomed.length, bytes };
 }
 
 /** In bytes. On a disk, linked files have one version and take space once. */

@@ -78,15 +78,7 @@ describe("a cloud run", () => {
     expect(remote.code, remote.stderr).toBe(0);
     const { tasks, summary } = JSON.parse(remote.stdout);
     expect(new Set(cloud.requests.map(({ caller }) => caller))).toEqual(
-      new Set([
-        "user",
-        "plan",
-        "states",
-        "fit",
-        "orient",
-        "reduce",
-        ...(/ipca|autoencoder/.test(name) ? [] : ["encode"]),
-      ]),
+      new Set(["user", "plan", "states", "fit", "orient", "encode", "reduce"]),
     );
     expect(invoked("fit")).toHaveLength(job.includes("--folds-per-task 1") ? summary.folds.count : tasks.total);
     for (const { Handler, MemorySize } of resourcesOf(cloud.template, "AWS::Lambda::Function").filter(

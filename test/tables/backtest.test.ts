@@ -3,7 +3,17 @@ import { asSignals } from "../../shared/input/side-files/latest-values.ts";
 import { Random } from "../../shared/random.ts";
 import { findings } from "../../shared/report/findings.ts";
 import { MemoryStore } from "../../shared/store/memory-store.ts";
-import { characteristicsOf, expectSameRows, grid, market, nameOf, panelOf, runOn, timeOf } from "../support/runs.ts";
+import {
+  characteristicsOf,
+  expectSameRows,
+  expectSameTables,
+  grid,
+  market,
+  nameOf,
+  panelOf,
+  runOn,
+  timeOf,
+} from "../support/runs.ts";
 
 const total = (values) => values.reduce((a, b) => a + b, 0);
 const signalsOf = (columns) => ({
@@ -240,5 +250,26 @@ describe("a user's signals", () => {
       computed: 1,
       reused: 10,
     });
+  });
+
+  test("when corrected, change the turnover of a trade that comes many tasks later, in another batch", async () => {
+    // A batch ends after 256 tasks. The trade of fold 240 stands until fold 270.
+    const options = {
+      window: 20,
+      factors: 1,
+      horizons: [30],
+      foldsPerTask: 1,
+      tables: ["backtest", "quantiles", "positions"],
+    };
+    const [store, days, date] = [new MemoryStore(), 300, 19 + 240];
+    const [given, panel] = [fresh.slice(0, days), rows.slice(0, days)];
+    const corrected = signalsOf({ fresh: given.with(date, given[date].toReversed()) });
+    const before = await runOn(panel, options, { store, ...signalsOf({ fresh: given }) });
+    const after = await runOn(panel, options, { store, ...corrected });
+    expect(after.manifest.tasks.computed).toBe(1);
+    const turnoverOf = ({ backtest }) =>
+      only(backtest, "fresh", 30).find((row) => row.date === timeOf(date + 31)).turnover;
+    expect(turnoverOf(after)).not.toBe(turnoverOf(before));
+    expectSameTables(after, await runOn(panel, { ...options, foldsPerTask: 1000 }, corrected));
   });
 });

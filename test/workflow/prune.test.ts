@@ -36,7 +36,10 @@ describe.each(kinds)("in %s", (_, location) => {
     const store = await openStore(location());
     const { runId } = await plan(store, parseJob({ panel: "p", ...job }), { inputs: inputsOf(panelOf(panels[0])) });
     await runOn(panels[1], job, { store });
-    expect((await prune(store, { keep: 1, now: Date.now() + 13 * DAY })).files).toBe(0);
+    expect(await prune(store, { keep: 1, now: Date.now() + 13 * DAY })).toMatchObject({
+      files: 0,
+      unfinishedRuns: [runId],
+    });
     expect(await prune(store, { keep: 1, now: Date.now() + 15 * DAY })).toMatchObject({
       removedRuns: [runId],
       files: 3,
