@@ -9,6 +9,7 @@ import { plan } from "../workflow/plan.ts";
 import type { Progress } from "../workflow/progress.ts";
 import type { Reduced } from "../workflow/reduce.ts";
 import type { Plan } from "../workflow/stored-plan.ts";
+import { groupTasks } from "../workflow/task.ts";
 import type { Work } from "./work.ts";
 
 export interface RunOptions {
@@ -40,10 +41,10 @@ async function fitTasks(
   const reused = tasks.length - pending.length;
   let done = reused;
   onProgress?.({ stage: "fit", done, total: tasks.length, reused });
-  await mapConcurrently(pending, executor.size, async (index) => {
+  await mapConcurrently(groupTasks(pending.map((index) => tasks[index])), executor.size, async (group) => {
     signal?.throwIfAborted();
-    await executor.run(store, { stage: "fit", job, task: tasks[index] });
-    onProgress?.({ stage: "fit", done: ++done, total: tasks.length, reused });
+    await executor.run(store, { stage: "fit", job, tasks: group });
+    for (const _ of group) onProgress?.({ stage: "fit", done: ++done, total: tasks.length, reused });
   });
 }
 

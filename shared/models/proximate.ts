@@ -1,5 +1,5 @@
 import type { Job } from "../job/schema.ts";
-import { allocate, type Indexes, lazy, scoped } from "../linalg/arena.ts";
+import { allocate, type Indexes, lazy, scoped, type Vector, vectorOf } from "../linalg/arena.ts";
 import { Dense } from "../linalg/dense.ts";
 import { reciprocal } from "../linalg/elements.ts";
 import { whitener } from "../linalg/small.ts";
@@ -16,6 +16,30 @@ export interface Proximate {
   source: Dense;
 }
 
+/** For each portfolio, the sum of some vector of each of its assets times that asset's loading. */
+class RunningSums {
+  readonly total: Dense;
+  /** The same before any shrinking, and with the loadings' signs in their place. */
+  private readonly whole: Dense;
+  private readonly signs: Dense;
+
+  /** `first` has the totals of any first portfolios, which do not change. */
+  constructor(portfolios: number, first: Dense) {
+    [this.total, this.whole, this.signs] = [0, 1, 2].map(() => Dense.zeros(portfolios, first.columns));
+    scale(1, first.values, this.total.values);
+  }
+
+  /** `shrink` is what the lasso now takes off every loading of the portfolio. */
+  add(portfolio: number, loading: number, vector: Vector, shrink?: number): void {
+    const total = this.total.row(portfolio);
+    if (shrink === undefined) addScaled(total, loading, vector);
+    else {
+      scale(1, addScaled(this.whole.row(portfolio), loading, vector), total);
+      addScaled(total, -shrink, addScaled(this.signs.row(portfolio), Math.sign(loading), vector));
+    }
+  }
+}
+
 /**
  * The fewest assets at which the mean squared generalized correlation reaches the target. It is not monotone in the
  * size, so every size is tried, each adding one asset's series to each running score. `fixed` holds any first rows
@@ -29,21 +53,24 @@ function sizeForTarget(
   parts: Decomposition,
 ): number {
   const { window, job } = parts;
-  const full = window.scores(factors.loadings);
-  const toUnit = whitener(full.dots(full));
-  const [hard, signs, sparse] = [0, 1, 2].map(() => Dense.zeros(source.rows, window.rows));
-  scale(1, window.scores(fixed).values, sparse.values);
-  const series = allocate(window.rows);
+  const [images, toUnit] = [factors.images(), whitener(factors.gram())];
+  const isShrunk = job.proximateMethod === "lasso";
+  // Each portfolio's scores over the window, and their cross products with the factors'.
+  const scores = new RunningSums(source.rows, window.scores(fixed));
+  const cross = new RunningSums(source.rows, fixed.dots(images));
+  const [series, byAsset] = [allocate(window.rows), images.transpose()];
   const closeness = (size: number): number => {
     for (let k = fixed.rows; k < source.rows; k++) {
       const [loadings, asset] = [source.row(k), orders[k][size - 1]];
-      window.column(asset, series);
-      addScaled(hard.row(k), loadings[asset], series);
-      addScaled(signs.row(k), Math.sign(loadings[asset]), series);
-      const shrink = job.proximateMethod === "lasso" ? shrinkage(loadings, orders[k], size) : 0;
-      normalize(addScaled(scale(1, hard.row(k), sparse.row(k)), -shrink, signs.row(k)));
+      const shrink = isShrunk ? shrinkage(loadings, orders[k], size) : undefined;
+      scores.add(k, loadings[asset], window.column(asset, series), shrink);
+      cross.add(k, loadings[asset], byAsset.row(asset), shrink);
     }
-    const cosines = toUnit.dots(whitener(sparse.dots(sparse)).dots(full.dots(sparse))).values;
+    const gram = scores.total.dots(scores.total);
+    // At unit length, so that no portfolio counts as a linear dependence just for being small.
+    const units = vectorOf(orders.map((_, k) => gram.values[k * (gram.rows + 1)] ** -0.5));
+    const root = whitener(gram.timesDiagonal(units).transpose().timesDiagonal(units)).timesDiagonal(units);
+    const cosines = toUnit.dots(root.times(cross.total)).values;
     return dot(cosines, cosines) / source.rows;
   };
   let size = 1;

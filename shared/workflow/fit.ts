@@ -88,21 +88,22 @@ function recordFolds(block: Block, jobs: Job[], task: Task): { result: Arrays; d
 
 /**
  * Fits a task's folds and stores the result. If a chunk is missing or damaged it stores nothing and returns false:
- * the orient stage then finds the result missing, and the next plan writes the chunk again.
+ * the orient stage then finds the result missing, and the next plan writes the chunk again. `later` are tasks
+ * of the same `groupTasks` group, which share its block and nothing else, so that their bits are the same either way.
  */
-export async function fit(store: Store, job: Job, task: Task): Promise<boolean> {
+export async function fit(store: Store, job: Job, task: Task, ...later: Task[]): Promise<boolean> {
   const chunks = await mapConcurrently(task.chunks, 16, (name) => readArrays<Chunk>(store, chunkKey(name)));
   if (!chunks.every((chunk) => chunk !== undefined)) return false;
-  const { assets, result, details } = scoped(() => {
-    const block = joinChunks(chunks, task.folds[0][1]);
-    return { assets: block.assets, ...recordFolds(block, jobsOf(job, task), task) };
+  const { assets, recorded } = scoped(() => {
+    const [block, jobs] = [joinChunks(chunks, task.folds[0][1]), jobsOf(job, task)];
+    const record = (one: Task) => ({ name: one.result, ...scoped(() => recordFolds(block, jobs, one)) });
+    return { assets: block.assets, recorded: [task, ...later].map(record) };
   });
-  const [small, large] = [
-    { header: { assets }, arrays: result },
-    { header: {}, arrays: details },
-  ];
-  if (hasDetails(job)) await writeArrays(store, detailsKey(task.result), large);
-  await writeArrays(store, resultKey(task.result), small);
-  release([small, large, ...chunks].flatMap(({ arrays }) => Object.values(arrays)));
+  for (const { name, result, details } of recorded) {
+    if (hasDetails(job)) await writeArrays(store, detailsKey(name), { header: {}, arrays: details });
+    await writeArrays(store, resultKey(name), { header: { assets }, arrays: result });
+  }
+  const used = [...recorded.flatMap(({ result, details }) => [result, details]), ...chunks.map(({ arrays }) => arrays)];
+  release(used.flatMap((arrays) => Object.values(arrays)));
   return true;
 }

@@ -118,3 +118,9 @@ export function listTasks(
   }
   return tasks;
 }
+
+/** Runs of short tasks that read the very same block. One call fits each run, and so reads and joins the chunks only once. */
+export function groupTasks(tasks: Task[]): Task[][] {
+  const keyOf = ({ chunks, variants }: Task): string => JSON.stringify([chunks, variants]);
+  return [...Map.groupBy(tasks, keyOf).values()];
+}

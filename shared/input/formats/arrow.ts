@@ -1,4 +1,4 @@
-import { type Data, DataType, type RecordBatch, type Schema, type Vector } from "apache-arrow";
+import { type Data, DataType, type RecordBatch, type Schema, util, type Vector } from "apache-arrow";
 import type { Column, Frame } from "./frame.ts";
 import { type Cell, type Target, type TypedColumn, typedBatch } from "./typed-batch.ts";
 
@@ -33,18 +33,21 @@ type Converted = Map<Vector, Float64Array>;
 
 function decodeColumn(vector: Vector, { output, convert }: Target, converted: Converted): void {
   const data: Data = vector.data[0];
-  const { values, dictionary } = data;
+  const { values, dictionary, nullCount, nullBitmap, offset } = data;
+  // Arrow's own `getValid` looks at the column's type on every call.
+  const isValid = (row: number): boolean =>
+    nullCount === 0 || util.getBool(null, row, nullBitmap[(offset + row) >> 3], (offset + row) & 7);
   const isFloat = values instanceof Float64Array || values instanceof Float32Array;
   if ((isFloat || dictionary) && values.length < output.length) throw new Error("a column is cut off");
   if (isFloat && output instanceof Float64Array) {
     output.set(values.subarray(0, output.length));
-    for (let row = 0; data.nullCount > 0 && row < output.length; row++) if (!data.getValid(row)) output[row] = NaN;
+    for (let row = 0; nullCount > 0 && row < output.length; row++) if (!isValid(row)) output[row] = NaN;
   } else if (dictionary) {
     const entries =
       converted.get(dictionary) ?? new Float64Array(dictionary.length).map((_, at) => convert(cellOf(dictionary, at)));
     converted.set(dictionary, entries);
     for (let row = 0; row < output.length; row++) {
-      const entry = data.getValid(row) ? entries[Number(values[row])] : convert(null);
+      const entry = isValid(row) ? entries[Number(values[row])] : convert(null);
       if (entry === undefined) throw new Error("an index is outside its dictionary");
       output[row] = entry;
     }
