@@ -23,9 +23,9 @@ export interface RecorderHooks {
 
 /** Writes named arrays while a task's folds are fitted. Tables may share one; a task runs only those that are needed. */
 export interface Recorder<Field extends string = string> extends NamedFields<Field> {
-  /** Whether it writes for each asset of each fold. Such arrays are the task's details, which the reducer never opens. */
+  /** Whether it writes for each asset of each fold. Such arrays are the task's details, which the encode stage reads. */
   isPerAsset?: boolean;
-  /** Fields of another recorder that go with the details, as they hold much for each asset. Its seam reads them. */
+  /** If it does not: those of its fields that still go with the details, for a `Seam` to read. */
   detailFields?: readonly NoInfer<Field>[];
   /** How many rows after a date it reads, if more than one. */
   rowsAhead?(job: Job): number;

@@ -45,9 +45,7 @@ export class MemoryStore implements Store {
 
   /** The two share their bytes, which never change. */
   async copy(from: string, to: string): Promise<void> {
-    const object = this.objects.get(from);
-    if (!object) throw new MissingObjectError(this.locate(from));
-    this.put(to, object.bytes);
+    this.put(to, this.view(from));
   }
 
   async join(key: string, segments: Segment[]): Promise<void> {
@@ -62,7 +60,11 @@ export class MemoryStore implements Store {
       const bytes = this.objects.get(key)?.bytes;
       this.objects.delete(key);
       // The garbage collector would keep a large one for long after.
-      if (bytes && bytes.length > LARGE_BYTES && !this.objects.values().some((other) => other.bytes === bytes))
+      if (
+        bytes &&
+        bytes.length > LARGE_BYTES &&
+        !this.objects.values().some((other) => other.bytes.buffer === bytes.buffer)
+      )
         (bytes.buffer as ArrayBuffer).transfer(0);
     }
   }

@@ -98,6 +98,6 @@ export const seamsOf = (job: Job): Seam[] => [...new Set(neededTables(job).flatM
 export const perAssetTables = (job: Job): Table[] =>
   TABLES.filter((table) => table.isPerAsset && job.tables.includes(table.name));
 
-/** Whether its tasks store per-asset arrays beside their results. */
+/** Whether its tasks store details beside their results. A comparison has no encode stage to read them. */
 export const hasDetails = (job: Job): boolean =>
   !job.compare && recordersOf(job).some(({ isPerAsset, detailFields }) => isPerAsset || detailFields);

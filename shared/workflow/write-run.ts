@@ -74,12 +74,9 @@ async function reduceTasks(
   let [next, compared, slot] = [0, {} as Arrays, 0];
   let today: FoldRecord | undefined;
   const last = tasks[tasks.length - 1];
-  const isTraded = neededTables(job).some(({ needsLastDetails }) => needsLastDetails);
-  const withDetails = isTraded
-    ? [last, ...tasksBefore(plan, last.index)]
-    : perAssetInReport(job).length > 0
-      ? [last]
-      : [];
+  const withDetails = new Set(perAssetInReport(job).length > 0 ? [last] : []);
+  if (neededTables(job).some(({ needsLastDetails }) => needsLastDetails))
+    for (const task of [last, ...tasksBefore(plan, last.index)]) withDetails.add(task);
   for await (const [task, result] of readTasks(store, tasks, false)) {
     if (batches[next]?.tasks[0] === task.index) {
       await options.encoded?.(next);
@@ -87,7 +84,7 @@ async function reduceTasks(
       [compared, slot] = [required(await readArrays<TaskArrays>(store, key), store, key).arrays, 0];
     }
     options.signal?.throwIfAborted();
-    const stored = withDetails.includes(task) ? await readTask(store, task, true) : result;
+    const stored = withDetails.has(task) ? await readTask(store, task, true) : result;
     const record = recordOf(task, required(stored, store, resultKey(task.result)), job, labels, orientations);
     for (const fold of record.folds) fold.batch = { arrays: compared, slot: slot++ };
     await small.add(record, task === last);
