@@ -10,7 +10,10 @@ const SHAPES = [
   [6300, 5000],
 ];
 
-/** A full run, the same again, and then a run for each of three appended rows, all into one output. */
+/** A night costs more or less as the last task fills, so nights are spread over the 64 rows that one spans here. */
+const NIGHTS = [48, 32, 16, 0];
+
+/** A full run, the same again, and then some runs with one more row each, all into one output. */
 export async function nightly(): Promise<void> {
   const store = new FolderStore(join(SCRATCH, "out"));
   const stored = async (): Promise<number> => spaceOf(store, await store.list(""));
@@ -21,18 +24,18 @@ export async function nightly(): Promise<void> {
       execute(runOf(`market.parquet --to ${formatTime(times[rows - 1 - short], false)}`));
     const lines: string[][] = [];
     let full: Timing | undefined;
-    for (const [name, short] of Object.entries({
-      Full: 3,
-      Unchanged: 3,
-      "One more row": 2,
-      Another: 1,
-      "A third": 0,
-    })) {
+    const measure = async (name: string, short: number): Promise<void> => {
       const before = await stored();
       const timing = upTo(short);
       full ??= timing;
       const added = ((await stored()) - before) / 1e6;
       lines.push([name, seconds(timing), ratio(timing, full), memory(timing), `${added.toFixed(1)} MB`]);
+    };
+    await measure("Full", NIGHTS[0] + 1);
+    await measure("Unchanged", NIGHTS[0] + 1);
+    for (const short of NIGHTS) {
+      if (short < NIGHTS[0]) upTo(short + 1);
+      await measure(`Row ${rows - short}`, short);
     }
     remove("out");
     show(`${rows} by ${assets}`, ["Run", "Time", "Share", "Peak", "Stored"], lines);

@@ -1,10 +1,14 @@
 import { mapConcurrently } from "../concurrency.ts";
 import type { Inputs } from "../input/inputs.ts";
 import type { Job } from "../job/schema.ts";
-import type { RunResult } from "../output/manifest.ts";
+import { LATEST, WORK } from "../output/layout.ts";
+import { type RunResult, readManifest } from "../output/manifest.ts";
 import { finishPublish } from "../output/publish.ts";
+import { hasSameOptions } from "../output/same-job.ts";
 import type { Store } from "../store/store.ts";
+import { perAssetTables } from "../tables/index.ts";
 import { orient } from "../workflow/orient.ts";
+import { optionsOf } from "../workflow/parse-options.ts";
 import { plan } from "../workflow/plan.ts";
 import type { Progress } from "../workflow/progress.ts";
 import type { Reduced } from "../workflow/reduce.ts";
@@ -48,6 +52,19 @@ async function fitTasks(
   });
 }
 
+/**
+ * A night's per-asset tables are the last run's with a new end, and copying them takes as long as all the rest. So the
+ * run's copy starts before the inputs are read, and that for `latest/` before the fits.
+ */
+async function copyTablesEarly(store: Store, job: Job): Promise<void> {
+  const last = store.disk && !job.recompute ? await readManifest(store, LATEST) : undefined;
+  const tables = last && hasSameOptions(last.job, optionsOf(job)) ? last.tables : {};
+  for (const path of perAssetTables(job).flatMap(({ name }) => tables[name]?.path ?? [])) {
+    const file = await store.stat(path);
+    if (file) store.disk?.copyEarly(file, WORK);
+  }
+}
+
 /** The stages after the fits. The reducer takes each batch as soon as it is there. */
 async function writeTables(
   store: Store,
@@ -56,6 +73,7 @@ async function writeTables(
   signal?: AbortSignal,
 ): Promise<Reduced> {
   const { batches, pending } = await orient(store, runId);
+  if (pending[0] === 0) await store.disk?.dropEarlyCopies();
   const waiting = new Map(pending.map((index) => [index, Promise.withResolvers<void>()]));
   let hasEnded = false;
   const encoding = mapConcurrently(pending, executor.size, async (index) => {
@@ -85,18 +103,23 @@ export async function runRounds(
   inputs?: Inputs,
 ): Promise<RunResult> {
   await finishPublish(store);
+  await using cleanup = new AsyncDisposableStack();
+  cleanup.defer(() => store.disk?.dropEarlyCopies());
+  await copyTablesEarly(store, job);
   let runId: string | undefined;
   for (let round = 1; ; round++) {
     options.signal?.throwIfAborted();
     options.onProgress?.({ stage: "plan" });
     const planned = await plan(store, job, { runId, inputs, onCounted: executor.prepare });
     runId = planned.runId;
+    if (planned.pending[0] > 0) await copyTablesEarly(store, job);
     // This thread is idle while the others fit, so it loads the reducer meanwhile.
     const [, { MAX_ROUNDS, incompleteRunError }] = await Promise.all([
       fitTasks(store, planned, executor, options),
       import("../workflow/reduce.ts"),
     ]);
     if (planned.estimates.fit.bytes > LARGE_FIT_BYTES) await executor.release?.();
+    executor.prepare?.(Math.min(planned.pending.length, planned.estimates.batches));
     options.onProgress?.({ stage: "reduce" });
     const reduced = await writeTables(store, planned, executor, options.signal);
     if (reduced.status === "published")

@@ -2,10 +2,10 @@ import { randomBytes } from "node:crypto";
 
 export const LATEST = "latest/";
 export const RUNS = "runs/";
+export const WORK = "work/";
 export const PLANS = "work/plans/";
 export const CHUNKS = "work/chunks/";
 export const RESULTS = "work/results/";
-
 export const DETAILS = "work/details/";
 /** Holds a note from each publisher that has started to change `latest/` and not finished. */
 export const PUBLISHING = "work/publishing/";
@@ -19,7 +19,6 @@ export const planFolder = (runId: string): string => `${PLANS}${runId}/`;
 export const planKey = (runId: string): string => `${planFolder(runId)}plan.json`;
 export const chunkKey = (name: string): string => `${CHUNKS}${name}.arrow`;
 export const resultKey = (name: string): string => `${RESULTS}${name}.arrow`;
-
 export const detailsKey = (name: string): string => `${DETAILS}${name}.arrow`;
 /** What the orient stage decided. */
 export const encodingKey = (runId: string): string => `${planFolder(runId)}encoding.json`;

@@ -18,6 +18,7 @@ import {
   resultKey,
   runFolder,
   runIdOf,
+  WORK,
 } from "./layout.ts";
 import type { Manifest } from "./manifest.ts";
 import { filesOf, readManifest } from "./manifest.ts";
@@ -87,7 +88,7 @@ async function keysOfRun(store: Store, runId: string, manifest?: Manifest): Prom
 export async function prune(store: Store, options: PruneOptions): Promise<Pruned> {
   const { keep, sparesReplaced, dryRun = false, now = Date.now() } = options;
   // A plan is written before its pieces and its tables, so plans are listed last: no piece in use is seen without one.
-  const work = (await store.list("work/")).filter(({ key }) => !key.startsWith(PLANS));
+  const work = (await store.list(WORK)).filter(({ key }) => !key.startsWith(PLANS));
   const published = await store.list(RUNS);
   const objects = [...published, ...(await store.list(PLANS)), ...work];
   const latest = await readManifest(store, LATEST);

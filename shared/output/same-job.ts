@@ -1,7 +1,7 @@
 // Runs are of one job if they have the same options that change results, on mostly the same assets.
 
 import { hash } from "node:crypto";
-import { INPUT_OPTIONS, jobSchema } from "../job/schema.ts";
+import { INPUT_OPTIONS, type JobInput, jobSchema } from "../job/schema.ts";
 import type { Manifest } from "./manifest.ts";
 
 /** Options that change where, how fast or how far a job runs, or which of its results are written. */
@@ -23,7 +23,7 @@ function overlapOf(a: string, b: string): number {
 }
 
 /** A file's name may change every night, so only whether it is given counts. An option that a run lacks has its default. */
-function signatureOf({ job }: Manifest): string {
+function signatureOf(job: JobInput): string {
   const isFile = (option: string): boolean => option === "predictions" || INPUT_OPTIONS.some((name) => name === option);
   const options = Object.entries({ ...jobSchema.parse({ panel: "any" }, { jitless: true }), ...job }).filter(
     ([option, value]) => !INCIDENTAL.includes(option) && value !== undefined,
@@ -31,8 +31,10 @@ function signatureOf({ job }: Manifest): string {
   return JSON.stringify(options.map(([option, value]) => [option, isFile(option) || value]).sort());
 }
 
+export const hasSameOptions = (a: JobInput, b: JobInput): boolean => signatureOf(a) === signatureOf(b);
+
 export function isSameJob(a: Manifest, b: Manifest): boolean {
-  if (signatureOf(a) !== signatureOf(b) || a.summary.panel.rowName !== b.summary.panel.rowName) return false;
+  if (!hasSameOptions(a.job, b.job) || a.summary.panel.rowName !== b.summary.panel.rowName) return false;
   return a.assetSketch && b.assetSketch ? overlapOf(a.assetSketch, b.assetSketch) > 0.5 : a.job.panel === b.job.panel;
 }
 

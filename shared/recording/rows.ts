@@ -5,10 +5,17 @@ export class Labels {
   readonly texts: string[] = [];
   private readonly codes = new Map<string, number>();
 
+  private last: { texts: string[]; codes: Int32Array } = { texts: [], codes: new Int32Array(0) };
+
   codeOf(text: string): number {
-    const code = this.codes.get(text) ?? this.texts.push(text) - 1;
-    this.codes.set(text, code);
-    return code;
+    return this.codes.get(text) ?? this.codes.getOrInsert(text, this.texts.push(text) - 1);
+  }
+
+  /** Neighbouring tasks mostly have the same assets, and comparing them is faster than looking them up. */
+  codesOf(texts: string[]): Int32Array {
+    if (texts.length !== this.last.texts.length || texts.some((text, at) => text !== this.last.texts[at]))
+      this.last = { texts, codes: Int32Array.from(texts, (text) => this.codeOf(text)) };
+    return this.last.codes;
   }
 }
 

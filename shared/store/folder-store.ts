@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { uncleared } from "../bytes.ts";
 import { ChangedObjectError, MissingObjectError } from "../errors.ts";
+import { EarlyCopies } from "./early-copies.ts";
 import { flushFiles, flushWhile } from "./flush.ts";
 import type { Disk, ReadOptions, Segment, Store, StoredObject } from "./store.ts";
 import { recoverFolder, swapFolder } from "./swap-folder.ts";
@@ -13,10 +14,16 @@ import { codeOf, explained, isMissing } from "./system-errors.ts";
 /** A file is written under such a name beside its place, and then renamed. Readers pass over names with a dot in front. */
 export const PARTIAL_FILE = /(^|\/)\.[0-9a-f-]{36}\.partial$/;
 
+const partialName = (): string => `.${randomUUID()}.partial`;
+
 /** One call of `read(2)` returns at most 2 GiB. */
 const READ_BYTES = 2 ** 30;
 
 const versionOf = (stats: Stats): string => `${stats.ino}-${stats.size}-${stats.mtimeMs}`;
+
+/** Where the file system can, the copy shares its bytes until either is written to. */
+const copyFlushing = (from: string, to: string): Promise<void> =>
+  flushWhile(to, copyFile(from, to, fs.constants.COPYFILE_FICLONE));
 
 /** `like` is a file whose owner and mode the new one takes. */
 async function fill(
@@ -42,6 +49,7 @@ async function fill(
 export class FolderStore implements Store {
   readonly disk: Disk;
   private readonly root: string;
+  private readonly early = new EarlyCopies();
 
   constructor(root: string) {
     this.root = root;
@@ -58,6 +66,11 @@ export class FolderStore implements Store {
           swapFolder(root, folder, files, owned, (from, to) => this.clone(from, to)),
         ),
       recover: (folder, owned) => aim(folder, recoverFolder(root, folder, owned)),
+      copyEarly: ({ key, version, size }, folder) => {
+        const path = join(root, folder, partialName());
+        this.early.add(version, size, path, () => copyFlushing(this.locate(key), path));
+      },
+      dropEarlyCopies: () => this.early.drop(),
     };
   }
 
@@ -108,9 +121,9 @@ export class FolderStore implements Store {
       if (head) {
         await this.clone(head.key, partial);
         if ((await this.stat(head.key))?.version !== head.version) throw new ChangedObjectError(this.locate(head.key));
-        fs.truncateSync(partial, head.end);
       }
-      await flushWhile(partial, fill(partial, bytesOfSegments(this, segments.slice(head ? 1 : 0)), "a"));
+      await this.append(partial, head?.end, segments.slice(head ? 1 : 0));
+      if (head) this.early.passOn(head.version, versionOf(fs.statSync(partial)), head.end);
     });
   }
 
@@ -142,11 +155,19 @@ export class FolderStore implements Store {
       await rmdir(this.locate(folder)).catch(() => {});
   }
 
-  /** Where the file system can, the copy shares its bytes until either is written to. */
-  private clone(from: string, path: string): Promise<void> {
-    return flushWhile(path, copyFile(this.locate(from), path, fs.constants.COPYFILE_FICLONE)).catch((error) => {
+  private async clone(from: string, path: string): Promise<void> {
+    const source = await this.stat(from);
+    const start = source && (await this.early.take(source.version, path));
+    if (start) return this.append(path, start, [{ ...source, start, end: source.size }]);
+    await copyFlushing(this.locate(from), path).catch((error) => {
       throw isMissing(error) && !fs.existsSync(this.locate(from)) ? new MissingObjectError(this.locate(from)) : error;
     });
+  }
+
+  /** Adds the segments to a file, after its first `kept` bytes if it has any. */
+  private append(path: string, kept: number | undefined, segments: Segment[]): Promise<void> {
+    if (kept) fs.truncateSync(path, kept);
+    return flushWhile(path, fill(path, bytesOfSegments(this, segments), "a"));
   }
 
   /** A concurrent `delete` may remove the folder while it is still empty, so that is tried more than once. */
@@ -156,7 +177,7 @@ export class FolderStore implements Store {
     path = this.locate(key),
     tries = 5,
   ): Promise<void> {
-    const partial = join(dirname(path), `.${randomUUID()}.partial`);
+    const partial = join(dirname(path), partialName());
     await nextTurn();
     try {
       fs.mkdirSync(dirname(path), { recursive: true });

@@ -67,6 +67,10 @@ export interface Disk {
   swap(folder: string, files: [from: string, name: string][], owned: OwnedFiles): Promise<boolean>;
   /** Clears up after swaps of that folder that were cut short. */
   recover(folder: string, owned: OwnedFiles): Promise<void>;
+  /** Starts a copy in `folder`, which the next `join` that begins with this file, or copy of what it wrote, takes over. */
+  copyEarly(file: StoredObject, folder: string): void;
+  /** Removes the early copies that were not taken over. */
+  dropEarlyCopies(): Promise<void>;
 }
 
 /** The files that a swap may drop from a folder, given as a key that ends in `/`. All others are carried over. */

@@ -128,7 +128,7 @@ export const pricing: Table = {
   unavailable: (job) => needsFixedLoadings(job) ?? needsReturns(job),
   recorders: [pricingRecorder],
   assemble(rows, { labels, panel: { rowsPerYear } }) {
-    const sets = SETS.map((name) => ({ name, tangency: noSums(), residuals: new Map<number, Sums>() }));
+    const sets = SETS.map((name) => ({ name, tangency: noSums(), residuals: [] as Sums[] }));
     let inSample: number[] = [];
     return {
       task(task) {
@@ -138,7 +138,8 @@ export const pricing: Table = {
           merge(set.tangency, tangency, 3 * index);
           task.labels.forEach((label, column) => {
             const at = 3 * (index * task.labels.length + column);
-            if (residuals[at] > 0) merge(set.residuals.getOrInsertComputed(label, noSums), residuals, at);
+            set.residuals[label] ??= noSums();
+            merge(set.residuals[label], residuals, at);
           });
         });
       },
@@ -158,7 +159,14 @@ export const pricing: Table = {
             );
           const [periods, sharpe, rmsAlpha, idioVariance] = inSample.slice(4 * index);
           if (periods) add("in", { periods, sharpe, rmsAlpha, idioVariance });
-          if (tangency[0] >= 3) add("out", outOfSample(tangency, residuals.values()));
+          if (tangency[0] >= 3)
+            add(
+              "out",
+              outOfSample(
+                tangency,
+                residuals.filter(([count]) => count > 0),
+              ),
+            );
         });
       },
     };

@@ -5,7 +5,7 @@ import { allocate, scoped, vectorOf } from "../linalg/arena.ts";
 import { Dense } from "../linalg/dense.ts";
 import { canonical, filled } from "../linalg/elements.ts";
 import { RECENT_ROWS } from "../models/universe.ts";
-import { hasValue, type Panel, type Series, within } from "../panel/panel.ts";
+import { hasValue, type Panel, type Series } from "../panel/panel.ts";
 import { CharacteristicSorter, cutCaps, usedBy } from "./chunk-snapshots.ts";
 
 /** Consecutive rows of the inputs. It names its own assets, so it does not change when another lists or leaves. */
@@ -18,17 +18,22 @@ const withOneSpelling = (values: Float64Array): Float64Array =>
 /** `rows × series`. */
 function cutReturns(series: Series[], start: number, end: number): Float64Array {
   const rows = end - start;
-  const byAsset = new Dense(series.length, rows, filled(series.length * rows, NaN));
+  const byAsset = filled(series.length * rows, NaN);
+  // A view of each series would take longer to make than its few rows take to copy.
   for (let column = 0; column < series.length; column++) {
-    const { first, values } = within(series[column], start, end);
-    byAsset.values.set(values, column * rows + first);
+    const { first, values } = series[column];
+    const [stop, offset] = [Math.min(end - first, values.length), column * rows + first - start];
+    for (let at = Math.max(0, start - first); at < stop; at++) byAsset[offset + at] = values[at];
   }
-  return canonical(byAsset.transpose().values, byAsset.values).slice();
+  return canonical(new Dense(series.length, rows, byAsset).transpose().values, byAsset).slice();
 }
 
 /** An asset stays in the universe for a few rows after its last value, and needs its side values on them. */
 function assetsIn({ series }: Panel, start: number, end: number): number[] {
-  return [...series.keys()].filter((asset) => hasValue(series[asset], start - RECENT_ROWS, end));
+  const assets: number[] = [];
+  for (let asset = 0; asset < series.length; asset++)
+    if (hasValue(series[asset], start - RECENT_ROWS, end)) assets.push(asset);
+  return assets;
 }
 
 /** A user's signals on the rows that one task predicts on. They are a chunk apart, since no window reads them. */

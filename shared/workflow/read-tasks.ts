@@ -53,8 +53,7 @@ export function recordOf(
   labels: Labels,
   orientations?: Orientations,
 ): TaskRecord {
-  const codes = Int32Array.from(header.assets, (asset) => labels.codeOf(asset));
-  return new TaskRecord(arrays, codes, (index, kept) =>
+  return new TaskRecord(arrays, labels.codesOf(header.assets), (index, kept) =>
     orientations ? orientationAt(orientations, job, task.firstFold + index, kept) : { factors: [], proximate: [] },
   );
 }

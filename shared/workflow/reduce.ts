@@ -1,7 +1,7 @@
 import { FORMAT_VERSION } from "../encoding/format-version.ts";
 import { ChangedObjectError, MissingObjectError, StorageError } from "../errors.ts";
 import { VERSION } from "../generated/versions.ts";
-import { encodingKey, LATEST, MANIFEST, orientationsKey, partsFolder, runFolder } from "../output/layout.ts";
+import { encodingKey, LATEST, MANIFEST, orientationsKey, partsFolder, runFolder, WORK } from "../output/layout.ts";
 import type { Manifest } from "../output/manifest.ts";
 import { filesOf, readManifest } from "../output/manifest.ts";
 import { checkCommand, namesWrittenBy } from "../output/ownership.ts";
@@ -90,6 +90,6 @@ export async function reduce(store: Store, runId: string, options: ReduceOptions
 export function incompleteRunError(store: Store, lacking: string): StorageError {
   return new StorageError(
     `${lacking} missing or damaged after ${MAX_ROUNDS} tries, so nothing was published. ` +
-      `Check that nothing else changes ${store.locate("work/")}, and run the job again.`,
+      `Check that nothing else changes ${store.locate(WORK)}, and run the job again.`,
   );
 }

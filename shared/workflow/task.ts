@@ -103,8 +103,15 @@ export function listTasks(
   const lookahead = Math.max(1, ...recorders.map(({ rowsAhead }) => rowsAhead?.(job) ?? 0)) - 1;
   const tasks: Task[] = [];
   const sizeOf = ([first, last]: FoldRows): number => last + 1 - first;
+  // The first task is cut short so that the last row that any task reads is the last of a chunk. Otherwise a task would
+  // be fitted again for each row that is appended to that chunk.
+  const shortfallOf = (size: number): number =>
+    lookahead > 0 && schedule.stride === 1 && size % chunking.rows === 0 && size < schedule.folds.length
+      ? (schedule.folds[0][2] + lookahead) % chunking.rows
+      : 0;
   for (let firstFold = 0; firstFold < schedule.folds.length; firstFold += tasks[tasks.length - 1].folds.length) {
-    const own = schedule.folds.slice(firstFold, firstFold + foldsPerTask(sizeOf(schedule.folds[firstFold])));
+    const size = foldsPerTask(sizeOf(schedule.folds[firstFold]));
+    const own = schedule.folds.slice(firstFold, firstFold + size - (firstFold === 0 ? shortfallOf(size) : 0));
     const [[, firstEnd], [, lastEnd, lastScored]] = [own[0], own[own.length - 1]];
     const pace = { window: sizeOf(own[own.length - 1]), stride: schedule.stride };
     const lookback = modelOf(job).lookback(job, sizeOf(own[0]));

@@ -44,6 +44,18 @@ test("with default options, an appended row costs at most two tasks, even with a
   expect(new Set((await Promise.all(plans)).map((plan) => plan.job.foldsPerTask)).size).toBe(1);
 });
 
+test("an appended row costs a second task only while a horizon of that task waits for it", async () => {
+  const long = market({ rows: 400, assets: 12 });
+  const [store, options] = [new MemoryStore(), { window: 60, factors: 2, foldsPerTask: 64 }];
+  await runOn(long.slice(0, 299), options, { store });
+  const counts = [];
+  for (let length = 300; length < 364; length++)
+    counts.push((await runOn(long.slice(0, length), options, { store })).manifest.tasks.computed);
+  // The longest horizon is 21 rows, and a trade is made one row after its signal.
+  expect(counts.filter((count) => count === 2)).toHaveLength(22);
+  expect(counts.filter((count) => count === 1)).toHaveLength(42);
+});
+
 test("a corrected value costs the tasks that read it, in a window or in a horizon", async () => {
   const corrected = rows.map((values, row) => (row === 260 ? [0.03, ...values.slice(1)] : values));
   expect(await tasksAfter([rows, job], [corrected, job])).toEqual({ total: 9, computed: 4, reused: 5 });
