@@ -1,5 +1,5 @@
 // Runs of bytes, such as texts, that lie one after another.
-import { allocateBytes, allocateIndexes, bytesOf, type Indexes } from "./arena.ts";
+import { allocateBytes, allocateIndexes, bytesOf, type Indexes, scoped } from "./arena.ts";
 import { kernels } from "./kernels.ts";
 
 /** The picked slices of `source` one after another, and where each starts. Slice k runs from starts[k] to the next. */
@@ -23,19 +23,28 @@ export function concatenateSlices(
 }
 
 /**
- * The distinct ones among `count` slices, and the number of each slice among those. Each has `width` bytes or, if that
- * is 0, follows its length in 4 bytes. Undefined if the source ends too soon.
+ * The distinct ones among some slices. `out` gets the number of each slice among those. Each has `width` bytes or, if
+ * that is 0, follows its length in 4 bytes. Undefined if the source ends too soon.
  */
 export function distinctSlices(
   source: Uint8Array,
   width: number,
-  count: number,
-): { bytes: Uint8Array; count: number; numbers: Indexes } | undefined {
-  const bits = 33 - Math.clz32(count);
-  const [bytes, numbers, starts] = [bytesOf(source), allocateIndexes(count), allocateIndexes(count + 1)];
-  const [out, at, from, table] = [numbers, starts, bytes, allocateIndexes(2 ** bits)].map(
-    ({ byteOffset }) => byteOffset,
-  );
-  const found = kernels.numberSlices(out, at, from, source.length, width, count, table, bits);
-  return found < 0 ? undefined : { bytes: bytes.slice(0, starts[found]), count: found, numbers };
+  out: Int32Array | Float64Array,
+): { bytes: Uint8Array; count: number } | undefined {
+  return scoped(() => {
+    const bits = 33 - Math.clz32(out.length);
+    const [bytes, numbers, starts] = [bytesOf(source), allocateIndexes(out.length), allocateIndexes(out.length + 1)];
+    const count = kernels.numberSlices(
+      numbers.byteOffset,
+      starts.byteOffset,
+      bytes.byteOffset,
+      source.length,
+      width,
+      out.length,
+      allocateIndexes(2 ** bits).byteOffset,
+      bits,
+    );
+    out.set(numbers);
+    return count < 0 ? undefined : { bytes: bytes.slice(0, starts[count]), count };
+  });
 }

@@ -4,6 +4,7 @@ import { gzipSync } from "node:zlib";
 import { DateDay, Float64, Table, tableToIPC, Utf8, vectorFromArray } from "apache-arrow";
 import * as fc from "fast-check";
 import { zipSync } from "fflate";
+import { parquetMetadata } from "hyparquet";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import { describe, expect, test, vi } from "vitest";
 import { InputError } from "../../shared/errors.ts";
@@ -146,6 +147,14 @@ describe("damaged bytes give a panel or our error", () => {
     );
     bytes.writeBigInt64LE(5000n, bytes.indexOf(new Uint8Array(BigInt64Array.of(77n).buffer)));
     await expectRefusal(load(file(bytes)), "damaged");
+  });
+
+  test("a Parquet page's checksum is checked", async () => {
+    const bytes = readFileSync(join(FIXTURES, "same", "pyarrow-small-pages-v2.parquet"));
+    const { data_page_offset: end } = parquetMetadata(new Uint8Array(bytes).buffer).row_groups[0].columns[2].meta_data;
+    // The last byte of the dictionary of returns.
+    bytes[Number(end) - 1] ^= 1;
+    await expectRefusal(load(file(bytes)), "checksum");
   });
 
   test("a zip file's checksum is checked", async () => {

@@ -9,14 +9,15 @@ import {
 import { checkCells, checkLimit, checkUnpacked } from "../../panel/limits.ts";
 import { arrowFrame, columnsOf } from "./arrow.ts";
 import { checkMessage, checkMessages } from "./arrow-messages.ts";
-import { CODECS, decompressLz4Frame } from "./codecs.ts";
+import { decompressZstd } from "./codecs.ts";
 import type { Frame } from "./frame.ts";
 import type { InputFile } from "./input-file.ts";
+import { decompressLz4Frame } from "./lz4-frame.ts";
 import type { TypedColumn } from "./typed-batch.ts";
 
 for (const [type, decompress] of [
   [CompressionType.LZ4_FRAME, decompressLz4Frame],
-  [CompressionType.ZSTD, CODECS.ZSTD],
+  [CompressionType.ZSTD, decompressZstd],
 ] as const) {
   // The library does not pass on a buffer's full length, which the format puts in the 8 bytes before it.
   const decode = (bytes: Uint8Array) =>

@@ -1,45 +1,30 @@
 import { brotliDecompressSync, gunzipSync, zstdDecompressSync } from "node:zlib";
-import type { Compressors } from "hyparquet";
-// The package's index would build tables for codecs that Node has, which takes as long as reading a small file.
-import { decompressLz4, decompressLz4Raw } from "hyparquet-compressors/src/lz4.js";
+import type { CompressionCodec } from "hyparquet";
 import { snappyUncompressor } from "hysnappy";
+
+/** It writes no more than the length that the file declares, whatever the compressed bytes say. */
+export type Decompress = (input: Uint8Array, length: number) => Uint8Array;
 
 /** With one byte to spare, zlib finishes in its first buffer and returns that without a copy. */
 const limitedTo = (length: number) => ({ maxOutputLength: length || 1, chunkSize: Math.max(64, length + 1) });
 
-/** Each writes no more than the length that the file declares, whatever the compressed bytes say. */
-export const CODECS = {
+export const decompressZstd: Decompress = (input, length) => {
+  const output = zstdDecompressSync(input, limitedTo(length));
+  if (output.length !== length) throw new Error("a Zstandard block cannot be unpacked");
+  return output;
+};
+
+const CODECS: Partial<Record<CompressionCodec, Decompress>> = {
+  UNCOMPRESSED: (input) => input,
   SNAPPY: snappyUncompressor(),
-  LZ4: decompressLz4,
-  LZ4_RAW: decompressLz4Raw,
   GZIP: (input, length) => gunzipSync(input, limitedTo(length)),
   BROTLI: (input, length) => brotliDecompressSync(input, limitedTo(length)),
-  ZSTD: (input, length) => {
-    const output = zstdDecompressSync(input, limitedTo(length));
-    if (output.length !== length) throw new Error("a Zstandard block cannot be unpacked");
-    return output;
-  },
-} satisfies Compressors;
+  ZSTD: decompressZstd,
+};
 
-/**
- * Arrow wraps LZ4 blocks in the LZ4 frame format, and Parquet in Hadoop's, which is the one that the library reads.
- * This moves the blocks from the one wrapper to the other.
- */
-export function decompressLz4Frame(frame: Uint8Array, length: number): Uint8Array {
-  const view = new DataView(frame.buffer, frame.byteOffset, frame.length);
-  const [flags, blockBytes] = [frame[4], 2 ** (8 + 2 * (frame[5] >> 4))];
-  const parts: Uint8Array[] = [];
-  for (let at = 7 + (flags & 8), left = length; left > 0; left -= blockBytes) {
-    const size = view.getUint32(at, true) & 0x7fffffff;
-    if (size === 0 || at + size > frame.length) throw new Error("an LZ4 block is cut off");
-    // A block stored as it is becomes one run of literals: a token, then its length in steps of 255.
-    const steps = () => (size < 15 ? [] : [...Array(Math.floor((size - 15) / 255)).fill(255), (size - 15) % 255]);
-    const run = frame[at + 3] & 0x80 ? [Math.min(size, 15) << 4, ...steps()] : [];
-    const sizes = Buffer.alloc(8);
-    sizes.writeUint32BE(Math.min(blockBytes, left));
-    sizes.writeUint32BE(run.length + size, 4);
-    parts.push(sizes, Uint8Array.from(run), frame.subarray(at + 4, at + 4 + size));
-    at += 4 + size + (flags & 16 ? 4 : 0);
-  }
-  return decompressLz4(Buffer.concat(parts), length);
+/** The library of the other codecs takes as long to load as a small file takes to read. */
+export async function decompressorOf(codec: CompressionCodec): Promise<Decompress> {
+  const decompress = CODECS[codec] ?? (await import("hyparquet-compressors")).compressors[codec];
+  if (!decompress) throw new Error(`its codec, ${codec}, is not known`);
+  return decompress;
 }

@@ -7,12 +7,12 @@ import {
   type SchemaTree,
 } from "hyparquet";
 import { uncleared } from "../../bytes.ts";
-import { scoped } from "../../linalg/arena.ts";
 import { checkCells } from "../../panel/limits.ts";
 import type { Column, Frame } from "./frame.ts";
 import type { InputFile } from "./input-file.ts";
 import { READ_BYTES } from "./input-file.ts";
-import { decodeColumn, PARSERS } from "./parquet-column.ts";
+import { decodeColumn } from "./parquet-column.ts";
+import { PARSERS } from "./parquet-pages.ts";
 import { selectedColumns, type TypedColumn, typedBatch } from "./typed-batch.ts";
 
 /** Enough for most footers; and about what can be fetched in the time that one more request would take. */
@@ -105,7 +105,7 @@ export async function openParquet(file: InputFile): Promise<Frame> {
     for (const group of groups) {
       const batch = await typedBatch(selection, columns, Number(group.num_rows), async (column, target) => {
         const [{ meta }, bytes] = (await fetched.next()).value;
-        scoped(() => decodeColumn(file.location, bytes, meta, fields[column].element, columns[column].kind, target));
+        await decodeColumn(file.location, bytes, meta, fields[column].element, target);
       });
       emit(batch);
     }
