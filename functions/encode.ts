@@ -1,5 +1,4 @@
-import type { EncodeEvent } from "../shared/cloud/states.ts";
-import { CODE_VERSION } from "../shared/cloud/states.ts";
+import { CODE_VERSION, type EncodeEvent } from "../shared/cloud/states.ts";
 import { newS3Client } from "../shared/store/s3-client.ts";
 import { S3Store } from "../shared/store/s3-store.ts";
 import { encode } from "../shared/workflow/encode.ts";

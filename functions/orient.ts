@@ -1,5 +1,4 @@
-import type { Round } from "../shared/cloud/states.ts";
-import { batchListKey, CODE_VERSION } from "../shared/cloud/states.ts";
+import { batchListKey, CODE_VERSION, type Round } from "../shared/cloud/states.ts";
 import { writeJson } from "../shared/store/json.ts";
 import { S3Store } from "../shared/store/s3-store.ts";
 import { orient } from "../shared/workflow/orient.ts";

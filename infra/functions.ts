@@ -7,8 +7,7 @@ import * as lambda from "aws-cdk-lib/aws-lambda";
 import { LogGroup, type RetentionDays } from "aws-cdk-lib/aws-logs";
 import type { Construct } from "constructs";
 import type { DEFAULT_SIZES } from "../shared/cloud/deployment.ts";
-import type { Stage } from "../shared/workflow/resource-estimate.ts";
-import { SIZE_OF_STAGE } from "../shared/workflow/resource-estimate.ts";
+import { SIZE_OF_STAGE, type Stage } from "../shared/workflow/resource-estimate.ts";
 
 export type Functions = Record<Stage, lambda.Function>;
 

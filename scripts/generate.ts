@@ -29,6 +29,24 @@ async function compileKernels(): Promise<Uint8Array> {
   return binary;
 }
 
+/** A typed function for each kernel, from its signature, that also takes an array in place of an address. */
+function kernelBindings(): string {
+  const read = (name: string): string => readFileSync(`shared/linalg/kernels/${name}.ts`, "utf8");
+  const source = Array.from(read("index").matchAll(/"\.\/(.+)"/g), ([, name]) => read(name)).join("");
+  const signatures = [...source.matchAll(/^export function (\w+)\(([^)]*)\): (\w+)/gm)];
+  const bindings = signatures.map(([, name, list, result]) => {
+    const inputs = Array.from(list.matchAll(/(\w+): (\w+)/g), ([, own, type]) =>
+      type === "usize"
+        ? [`${own}: number | ArrayBufferView`, `typeof ${own} === "number" ? ${own} : ${own}.byteOffset`]
+        : [`${own}: number`, own],
+    );
+    const [declared, passed] = [0, 1].map((part) => inputs.map((input) => input[part]).join(", "));
+    return `  ${name}: (${declared}): ${result === "void" ? result : "number"} => _${name}(${passed}),\n`;
+  });
+  const raw = signatures.map(([, name]) => `${name}: _${name}`).join(", ");
+  return `export const bindKernels = ({ ${raw} }: Record<string, any>) => ({\n${bindings.join("")}});\n`;
+}
+
 /** A digest of the code that these files run, libraries and kernels included. Comments and layout play no part. */
 async function digestOfCode(...entryPoints: string[]): Promise<string> {
   const { outputFiles } = await build({
@@ -48,12 +66,12 @@ async function digestOfCode(...entryPoints: string[]): Promise<string> {
 /** Writes `shared/generated/`: the compiled kernels as text, so that every bundle carries them, and the versions. */
 export async function generate(): Promise<void> {
   const { version } = JSON.parse(readFileSync("package.json", "utf8"));
-  const write = (file: string, constants: Record<string, string>): void => {
+  const write = (file: string, constants: Record<string, string>, code = ""): void => {
     const lines = Object.entries(constants).map(([name, value]) => `export const ${name}: string = "${value}";\n`);
-    writeFileSync(`shared/generated/${file}`, lines.join(""));
+    writeFileSync(`shared/generated/${file}`, lines.join("") + code);
   };
   mkdirSync("shared/generated", { recursive: true });
-  write("kernels.ts", { KERNELS_BASE64: Buffer.from(await compileKernels()).toString("base64") });
+  write("kernels.ts", { KERNELS_BASE64: Buffer.from(await compileKernels()).toString("base64") }, kernelBindings());
   write("versions.ts", {
     VERSION: version,
     // In the name of every task's result.

@@ -1,6 +1,5 @@
 import { messageOf } from "../errors.ts";
-import type { Stage, StageEstimates } from "../workflow/resource-estimate.ts";
-import { checkLimits, SIZE_OF_STAGE } from "../workflow/resource-estimate.ts";
+import { checkLimits, SIZE_OF_STAGE, type Stage, type StageEstimates } from "../workflow/resource-estimate.ts";
 import type { Plan } from "../workflow/stored-plan.ts";
 import { DEFAULT_SIZES, limitsOf } from "./deployment.ts";
 

@@ -1,6 +1,5 @@
 import { basename, resolve } from "node:path";
-import type { JobInput } from "../job/schema.ts";
-import { INPUT_OPTIONS } from "../job/schema.ts";
+import { INPUT_OPTIONS, type JobInput } from "../job/schema.ts";
 import { isS3 } from "../store/open-store.ts";
 import { parseJob } from "../workflow/parse-job.ts";
 import { placeJob, UPLOADS } from "./deployment.ts";

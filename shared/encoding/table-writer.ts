@@ -1,8 +1,6 @@
 import type { Column } from "../columns.ts";
-import type { Labels } from "../recording/rows.ts";
-import { Rows } from "../recording/rows.ts";
-import type { ParquetWriter } from "./parquet-writer.ts";
-import { groupRowsOf } from "./parquet-writer.ts";
+import { type Labels, Rows } from "../recording/rows.ts";
+import { groupRowsOf, type ParquetWriter } from "./parquet-writer.ts";
 
 /** Rows are passed on when they fill a row group or, in a wide table, 2 MB. */
 const BATCH_VALUES = 2 ** 18;

@@ -30,10 +30,10 @@ export function forwardReturns(block: Block, { horizons, values }: Job, assets: 
     if (row + horizon >= block.times.length) break;
     const rows = part(block.returns, (row + done + 1) * width, (horizon - done) * width);
     if (values === "levels") addChanges(growth, rows);
-    else kernels.compound(growth.byteOffset, rows.byteOffset, horizon - done, width);
+    else kernels.compound(growth, rows, horizon - done, width);
     done = horizon;
     const gains = pick(growth, assets);
-    kernels.roundGains(gains.byteOffset, today.byteOffset, PRECISION, gains.length);
+    kernels.roundGains(gains, today, PRECISION, gains.length);
     forward.push(gains);
   }
   return forward;

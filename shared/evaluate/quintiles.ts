@@ -12,7 +12,7 @@ export const UNRANKED = -1;
 export function quintilesOf({ centred, count }: Ranks, present: Vector): Indexes | undefined {
   if (count < QUINTILES || dot(centred, centred) === 0) return undefined;
   const quintiles = allocateIndexes(centred.length);
-  kernels.groupRanks(quintiles.byteOffset, centred.byteOffset, present.byteOffset, count, QUINTILES, centred.length);
+  kernels.groupRanks(quintiles, centred, present, count, QUINTILES, centred.length);
   return quintiles;
 }
 
@@ -45,7 +45,7 @@ export class QuintileSums {
   /** The share of each quintile that was not in it before. Both are by the same assets. */
   addTurnover(before: Indexes, now: Indexes): void {
     const counts = allocateIndexes(2 * QUINTILES);
-    kernels.countMoves(counts.byteOffset, before.byteOffset, now.byteOffset, QUINTILES, now.length);
+    kernels.countMoves(counts, before, now, QUINTILES, now.length);
     for (let q = 0; q < QUINTILES; q++) {
       if (counts[2 * q] === 0) continue;
       this.values[2 * q]++;

@@ -1,8 +1,7 @@
 import { inspect } from "node:util";
 import { InputError } from "../errors.ts";
 import { correlationsBetween } from "../evaluate/generalized-correlations.ts";
-import type { IcStatistics } from "../evaluate/ic-statistics.ts";
-import { icStatistics as statisticsOf } from "../evaluate/ic-statistics.ts";
+import { type IcStatistics, icStatistics as statisticsOf } from "../evaluate/ic-statistics.ts";
 import { spearman } from "../evaluate/rank-correlation.ts";
 import { jobSchema } from "../job/schema.ts";
 import { allocate, scoped, type Vector, vectorOf, zeros } from "../linalg/arena.ts";

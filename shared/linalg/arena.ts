@@ -95,7 +95,7 @@ export function allocateSingles(length: number): Float32Array {
 }
 
 export function clear<T extends Vector | Float32Array>(vector: T): T {
-  kernels.setBytes(vector.byteOffset, 0, vector.byteLength);
+  kernels.setBytes(vector, 0, vector.byteLength);
   return vector;
 }
 

@@ -6,16 +6,16 @@ import { kernels } from "./kernels.ts";
 /** The lower half of A A', row after row. */
 function gramTriangle({ rows, columns, values }: Dense): Vector {
   const out = allocate((rows * (rows + 1)) / 2);
-  kernels.productTriangle(out.byteOffset, values.byteOffset, values.byteOffset, rows, columns);
+  kernels.productTriangle(out, values, values, rows, columns);
   return out;
 }
 
 /** Solves A A'x = b, in place of b. If the rows of A are dependent, x is the shortest solution. */
 export function gramSolver(a: Dense): (b: Vector) => Vector {
   const factor = gramTriangle(a);
-  kernels.factorize(factor.byteOffset, a.rows);
+  kernels.factorize(factor, a.rows);
   return (b) => {
-    kernels.solve(factor.byteOffset, b.byteOffset, a.rows);
+    kernels.solve(factor, b, a.rows);
     return b;
   };
 }
@@ -40,7 +40,7 @@ export class Regressions {
     const start = columns * this.length++;
     const repeats = isRepeat && start > 0;
     if (repeats) values.copyWithin(start, start - columns, start - columns + order * order);
-    else kernels.unfold(values.byteOffset + 8 * start, gramTriangle(z).byteOffset, fallback, order);
+    else kernels.unfold(values.byteOffset + 8 * start, gramTriangle(z), fallback, order);
     z.project(r, part(values, start + order * order, order));
     values[start + columns - 1] = Number(repeats);
   }
@@ -68,9 +68,9 @@ export class Regressions {
    */
   solveInSpan({ rows, columns, values }: Dense): { solutions: Dense; explained: number; gradient: Dense } {
     const [solutions, gradient] = [new Dense(this.length, rows), Dense.zeros(rows, columns)];
-    const [f, slopes, problems] = [solutions, gradient, this.problems].map(({ values }) => values.byteOffset);
-    const scratch = allocate((rows + 1) * (rows + columns) + 12).byteOffset;
-    const explained = kernels.solveInSpan(f, slopes, problems, values.byteOffset, this.length, rows, columns, scratch);
+    const [f, slopes, problems] = [solutions.values, gradient.values, this.problems.values];
+    const scratch = allocate((rows + 1) * (rows + columns) + 12);
+    const explained = kernels.solveInSpan(f, slopes, problems, values, this.length, rows, columns, scratch);
     return { solutions: solutions.transpose(), explained, gradient };
   }
 }

@@ -30,46 +30,33 @@ export class Dense {
 
   /** A x: the dot product of each row with x. */
   project(x: Vector, out = allocate(this.rows)): Vector {
-    kernels.project(out.byteOffset, this.values.byteOffset, x.byteOffset, this.rows, this.columns);
+    kernels.project(out, this.values, x, this.rows, this.columns);
     return out;
   }
 
   /** y + alpha A'w, in place: the rows, weighted. */
   combine(weights: Vector, alpha = 1, y = zeros(this.columns)): Vector {
-    kernels.combine(y.byteOffset, alpha, this.values.byteOffset, weights.byteOffset, this.rows, this.columns);
+    kernels.combine(y, alpha, this.values, weights, this.rows, this.columns);
     return y;
   }
 
   /** A B': the dot product of each row with each row of B. */
   dots(other: Dense): Dense {
     const out = new Dense(this.rows, other.rows);
-    const a = this.values.byteOffset;
-    const b = other.values.byteOffset;
-    kernels.multiplyTransposed(out.values.byteOffset, a, b, this.rows, other.rows, this.columns);
+    kernels.multiplyTransposed(out.values, this.values, other.values, this.rows, other.rows, this.columns);
     return out;
   }
 
   /** A B: for each row, the rows of B weighted by it. */
   times(other: Dense, out = new Dense(this.rows, other.columns)): Dense {
-    const a = this.values.byteOffset;
-    const b = other.values.byteOffset;
-    kernels.multiplyMatrices(out.values.byteOffset, a, b, this.rows, this.columns, other.columns);
+    kernels.multiplyMatrices(out.values, this.values, other.values, this.rows, this.columns, other.columns);
     return out;
   }
 
   /** B A'A */
   normalProducts({ rows, values }: Dense): Dense {
     const out = new Dense(rows, this.columns);
-    const scratch = allocate(4).byteOffset;
-    kernels.normalProducts(
-      out.values.byteOffset,
-      this.values.byteOffset,
-      values.byteOffset,
-      this.rows,
-      rows,
-      this.columns,
-      scratch,
-    );
+    kernels.normalProducts(out.values, this.values, values, this.rows, rows, this.columns, allocate(4));
     return out;
   }
 
@@ -102,7 +89,7 @@ export class Dense {
 
   transpose(): Dense {
     const out = new Dense(this.columns, this.rows);
-    kernels.transpose(out.values.byteOffset, this.values.byteOffset, this.rows, this.columns);
+    kernels.transpose(out.values, this.values, this.rows, this.columns);
     return out;
   }
 }

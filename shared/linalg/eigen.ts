@@ -159,7 +159,7 @@ function float32ErrorOf({ values, vectors, steps }: Eigenpairs, exact: Product, 
       shares[k] = values[k] < floor ? FLOAT32_TOLERANCE / VALUE_ONLY_TOLERANCE / 10 : 1;
       weights[k] = shares[k] / values[k];
     }
-    exact(vectors.combine(weights).byteOffset, image.byteOffset);
+    exact(vectors.combine(weights), image);
     worst = Math.max(worst, norm(vectors.combine(shares, -1, image)));
   }
   return worst;
@@ -185,7 +185,7 @@ function separateNeighbours(
       const [own, other] = [vectorAt(k), vectorAt(j)];
       if (!image) {
         image = allocate(size);
-        exact(own.byteOffset, image.byteOffset);
+        exact(own, image);
         addScaled(image, -values[k], own);
       }
       const turn = dot(other, image) / (values[k] - values[j]);

@@ -20,7 +20,7 @@ export class Float32Packed {
   private rows = 0;
 
   constructor(maxLength: number, maxOrder: number) {
-    this.copy = allocateSingles(maxLength).byteOffset;
+    this.copy = allocateSingles(maxLength);
     [this.left, this.right] = [allocate(MAX_ROWS * maxOrder), allocate(MAX_ROWS * maxOrder)];
   }
 
@@ -38,11 +38,11 @@ export class Float32Packed {
   /** A x. `leading` gives an L such that L'L is most of A. */
   product(matrix: At, order: number, leading: () => Dense): Product {
     const { copy } = this;
-    const scratch = allocate(2 * order).byteOffset;
+    const scratch = allocate(2 * order);
     if (this.rows === 0) {
       const rows = leading();
-      kernels.demote(scratch, 16, rows.values.byteOffset, LEADING_ROWS * order);
-      kernels.demotePacked(copy, matrix, rows.values.byteOffset, scratch, order);
+      kernels.demote(scratch, 16, rows.values, LEADING_ROWS * order);
+      kernels.demotePacked(copy, matrix, rows.values, scratch, order);
       this.append(rows, rows);
     }
     const single: Product = (x, y) => kernels.singleSymmetricProduct(y, copy, x, order, scratch);

@@ -26,14 +26,14 @@ export class Float32Rows {
       for (let row = 0; row < rows; row++) this.rowChanged(source, row);
     }
     const matrix = this.values.byteOffset + 4 * BAND * columns;
-    const scratch = allocate(columns + 4).byteOffset;
+    const scratch = allocate(columns + 4);
     return (x, y) => kernels.singleNormalProduct(y, matrix, x, inBands(rows), columns, scratch);
   }
 
   rowChanged(source: Dense, row: number): void {
     if (source !== this.source) return;
     const start = this.values.byteOffset + 4 * placeOf(source, row, 0);
-    kernels.demote(start, 16 * BAND, source.row(row).byteOffset, source.columns);
+    kernels.demote(start, 16 * BAND, source.row(row), source.columns);
   }
 
   entryChanged(source: Dense, row: number, column: number): void {

@@ -1,5 +1,4 @@
-import type { Vector } from "./arena.ts";
-import { allocate, allocateSingles, clear } from "./arena.ts";
+import { allocate, allocateSingles, clear, type Vector } from "./arena.ts";
 import { Dense } from "./dense.ts";
 import { kernels } from "./kernels.ts";
 import { multiply, scale } from "./vector.ts";
@@ -17,7 +16,7 @@ export class GappedRows {
   }
 
   setRow(row: number, values: Vector): void {
-    kernels.demote(this.values.byteOffset + 4 * row * this.columns, 16, values.byteOffset, this.columns);
+    kernels.demote(this.values.byteOffset + 4 * row * this.columns, 16, values, this.columns);
   }
 
   set(row: number, column: number, value: number): void {
@@ -31,19 +30,12 @@ export class GappedRows {
     const [scores, squares] = [new Dense(passes * AT_ONCE, rows), allocate(rows)];
     const terms = clear(allocateSingles((2 + AT_ONCE) * columns)).byteOffset;
     const setTerm = (place: number, values: Vector): void =>
-      kernels.demote(terms + 16 * place, 16 * (2 + AT_ONCE), values.byteOffset, columns);
+      kernels.demote(terms + 16 * place, 16 * (2 + AT_ONCE), values, columns);
     setTerm(0, weight);
     setTerm(1, scale(-1, multiply(centre, weight)));
     for (let first = 0; first < scores.rows; first += AT_ONCE) {
       for (let k = first; k < Math.min(first + AT_ONCE, vectors.rows); k++) setTerm(2 + k - first, vectors.row(k));
-      kernels.rowSquares(
-        squares.byteOffset,
-        scores.row(first).byteOffset,
-        this.values.byteOffset,
-        terms,
-        rows,
-        columns,
-      );
+      kernels.rowSquares(squares, scores.row(first), this.values, terms, rows, columns);
     }
     return { scores: scores.slice(0, vectors.rows), squares };
   }

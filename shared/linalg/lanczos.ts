@@ -136,7 +136,7 @@ export class Lanczos {
 
   /** Removes the first `count` rows of the basis from x, and returns its length. */
   private orthogonalize(x: Vector, count: number): number {
-    return kernels.orthogonalize(x.byteOffset, this.basis.values.byteOffset, count, x.length, this.overlaps.byteOffset);
+    return kernels.orthogonalize(x, this.basis.values, count, x.length, this.overlaps);
   }
 
   private mixes(first: number, count: number): Dense {
@@ -149,11 +149,10 @@ export class Lanczos {
     const diagonal = scale(1 / unit, part(this.alphas, 0, m));
     const off = scale(1 / unit, part(this.betas, 0, m));
     const values = scale(1, diagonal);
-    if (!kernels.tridiagonalValues(values.byteOffset, multiply(off, off).byteOffset, m))
+    if (!kernels.tridiagonalValues(values, multiply(off, off), m))
       throw new ConvergenceError("the tridiagonal eigenproblem did not converge.");
     const mixes = new Dense(count, m);
-    const [out, scratch] = [mixes.values.byteOffset, allocate(6 * m).byteOffset];
-    kernels.tridiagonalVectors(out, diagonal.byteOffset, off.byteOffset, values.byteOffset, count, m, scratch);
+    kernels.tridiagonalVectors(mixes.values, diagonal, off, values, count, m, allocate(6 * m));
     return { values: scale(unit, values, values), mixes };
   }
 }

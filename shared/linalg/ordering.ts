@@ -23,30 +23,14 @@ export class Ordering {
     this.sorted = allocate(n);
     this.indexes = allocateIndexes(n);
     this.scratch = allocate(3 * n + 8);
-    this.count = kernels.sort(
-      this.sorted.byteOffset,
-      this.indexes.byteOffset,
-      values.byteOffset,
-      n,
-      this.scratch.byteOffset,
-    );
+    this.count = kernels.sort(this.sorted, this.indexes, values, n, this.scratch);
   }
 
   /** Ranks among the elements where `among` is not NaN. Neighbours no more than `tie` apart are tied. */
   ranks(among: Vector = this.values, tie = 0): Ranks {
     const n = this.values.length;
     const centred = allocate(n);
-    const [keys, order] = [this.sorted.byteOffset, this.indexes.byteOffset];
-    const count = kernels.rank(
-      centred.byteOffset,
-      keys,
-      order,
-      this.count,
-      among.byteOffset,
-      tie,
-      n,
-      this.scratch.byteOffset,
-    );
+    const count = kernels.rank(centred, this.sorted, this.indexes, this.count, among, tie, n, this.scratch);
     return { centred, count };
   }
 
@@ -62,7 +46,7 @@ export class Ordering {
 /** Each value's place in its row: twice the number of smaller values, plus the number of its equals and itself. 0 for NaN. */
 export function placesInRows({ rows, columns, values }: Dense): Indexes {
   const places = allocateIndexes(values.length);
-  kernels.placesInRows(places.byteOffset, values.byteOffset, rows, columns, allocate(7 * columns + 24).byteOffset);
+  kernels.placesInRows(places, values, rows, columns, allocate(7 * columns + 24));
   return places;
 }
 
@@ -71,6 +55,5 @@ export function placesInRows({ rows, columns, values }: Dense): Indexes {
  * the rest. The places are spent.
  */
 export function scaledRanks(places: Indexes, among: Vector, { rows, columns, values }: Dense): void {
-  const scratch = allocate(columns + 4).byteOffset;
-  kernels.scaledRanks(values.byteOffset, places.byteOffset, among.byteOffset, rows, columns, scratch);
+  kernels.scaledRanks(values, places, among, rows, columns, allocate(columns + 4));
 }

@@ -27,9 +27,7 @@ export class Packed {
 
   /** With A taken as symmetric. */
   product(): Product {
-    const { order } = this;
-    const matrix = this.values.byteOffset;
-    return (x, y) => kernels.symmetricProduct(y, matrix, x, order);
+    return (x, y) => kernels.symmetricProduct(y, this.values, x, this.order);
   }
 
   /** A x for each row x of `vectors`, in less time if they are mostly 0. */
@@ -38,48 +36,40 @@ export class Packed {
     const out = new Dense(vectors.rows, order);
     const held = Array.from({ length: vectors.rows }, (_, k) => support(vectors.row(k)));
     if (held.some(({ length }) => 4 * length > order)) {
-      for (let k = 0; k < vectors.rows; k++) this.product()(vectors.row(k).byteOffset, out.row(k).byteOffset);
+      for (let k = 0; k < vectors.rows; k++) this.product()(vectors.row(k), out.row(k));
       return out;
     }
     const spans = indexesOf(held.flatMap(({ byteOffset, byteLength }) => [byteOffset, byteOffset + byteLength]));
-    const [y, a, x] = [out.values.byteOffset, this.values.byteOffset, vectors.values.byteOffset];
-    kernels.sparseSymmetricProducts(y, a, x, spans.byteOffset, vectors.rows, order);
+    kernels.sparseSymmetricProducts(out.values, this.values, vectors.values, spans, vectors.rows, order);
     return out;
   }
 
   /** `product` in single precision, given a way to make an L of `LEADING_ROWS` rows such that L'L is most of A. */
   float32Product(leading: () => Dense): Product {
-    return this.float32.product(this.values.byteOffset, this.order, leading);
+    return this.float32.product(this.values, this.order, leading);
   }
 
   /** A += L'R, for an even number of rows. */
   addOuterProducts(left: Dense, right: Dense): void {
     this.float32.follow(left, right);
-    kernels.addOuterProducts(
-      this.values.byteOffset,
-      left.values.byteOffset,
-      right.values.byteOffset,
-      left.rows,
-      this.order,
-    );
+    kernels.addOuterProducts(this.values, left.values, right.values, left.rows, this.order);
   }
 
   /** The row becomes keep * itself + alpha x. */
   updateRow(index: number, keep: number, alpha: number, x: Vector): void {
     this.float32.discard();
-    kernels.updateRow(this.values.byteOffset, index, keep, alpha, x.byteOffset);
+    kernels.updateRow(this.values, index, keep, alpha, x);
   }
 
   updateColumn(index: number, keep: number, alpha: number, x: Vector): void {
     this.float32.discard();
-    kernels.updateColumn(this.values.byteOffset, index, keep, alpha, x.byteOffset, this.order);
+    kernels.updateColumn(this.values, index, keep, alpha, x, this.order);
   }
 
   /** Becomes A + D B + C D + D E D, where D is the diagonal matrix of d. */
   setBilinear(a: Packed, b: Packed, c: Packed, e: Packed, d: Vector): void {
     this.order = a.order;
     this.float32.discard();
-    const [out, pa, pb, pc, pe] = [this, a, b, c, e].map(({ values }) => values.byteOffset);
-    kernels.addBilinear(out, pa, pb, pc, pe, d.byteOffset, this.order);
+    kernels.addBilinear(this.values, a.values, b.values, c.values, e.values, d, this.order);
   }
 }

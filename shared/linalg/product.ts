@@ -3,41 +3,34 @@ import type { Dense } from "./dense.ts";
 import { type At, kernels } from "./kernels.ts";
 
 /**
- * y = A x, for a symmetric matrix with no negative eigenvalue. It takes addresses, since making a view takes about as
- * long as a small product does.
+ * y = A x, for a symmetric matrix with no negative eigenvalue. Each looks up its arrays' addresses once, since that
+ * takes about as long as a small product does.
  */
 export type Product = (x: At, y: At) => void;
 
 /** The product with A'A, for an even number of columns. */
 export function normalProduct({ rows, columns, values }: Dense): Product {
-  const matrix = values.byteOffset;
-  const scratch = allocate(8).byteOffset;
+  const scratch = allocate(8);
   return (x, y) => {
     kernels.setBytes(y, 0, 8 * columns);
-    kernels.normalProduct(y, matrix, x, rows, columns, scratch);
+    kernels.normalProduct(y, values, x, rows, columns, scratch);
   };
 }
 
 /** From the product with A, that with A + weight L'R. */
 export function plusOuterProducts(product: Product, weight: number, left: Dense, right = left.values): Product {
-  const { rows, columns } = left;
-  const l = left.values.byteOffset;
-  const r = right.byteOffset;
-  const along = allocate(rows).byteOffset;
+  const [l, r, along] = [left.values.byteOffset, right.byteOffset, allocate(left.rows).byteOffset];
   return (x, y) => {
     product(x, y);
-    kernels.project(along, r, x, rows, columns);
-    kernels.combine(y, weight, l, along, rows, columns);
+    kernels.project(along, r, x, left.rows, left.columns);
+    kernels.combine(y, weight, l, along, left.rows, left.columns);
   };
 }
 
 /** From the product with A, of this order, that with some of its rows and columns, each times a weight. */
 export function restricted(product: Product, order: number, indexes: Indexes, weights: Vector): Product {
-  const spread = zeros(order).byteOffset;
-  const image = allocate(order).byteOffset;
-  const index = indexes.byteOffset;
-  const weight = weights.byteOffset;
-  const count = indexes.length;
+  const [spread, image] = [zeros(order).byteOffset, allocate(order).byteOffset];
+  const [index, weight, count] = [indexes.byteOffset, weights.byteOffset, indexes.length];
   return (x, y) => {
     kernels.scatter(spread, index, weight, x, count);
     product(spread, image);

@@ -42,24 +42,24 @@ export class ReluLayers {
   /** For `cases` of inputs × targets. Returns the sum of squared errors. */
   forward(parameters: Float32Array, cases: Float32Array, targets: Float32Array): number {
     const { errors, readout } = this;
-    let below = cases.byteOffset;
+    let below = cases;
     for (const { start, units, inputs, activations } of this.layers) {
-      kernels.forward(activations.byteOffset, parameters.byteOffset + 4 * start, below, units, inputs, targets.length);
-      below = activations.byteOffset;
+      kernels.forward(activations, parameters.byteOffset + 4 * start, below, units, inputs, targets.length);
+      below = activations;
     }
     const units = readout.length - 1;
-    return kernels.readOut(errors.byteOffset, readout.byteOffset, below, targets.byteOffset, units, targets.length);
+    return kernels.readOut(errors, readout, below, targets, units, targets.length);
   }
 
   /** After `forward` on the same cases: adds the gradient of half its result. */
   backward(parameters: Float32Array, cases: Float32Array, gradient: Float32Array): void {
     const { layers, errors, readout } = this;
     const n = cases.length / layers[0].inputs;
-    let slopes = layers[layers.length - 1].activations.byteOffset;
-    kernels.readBack(errors.byteOffset, readout.byteOffset, slopes, readout.length - 1, n);
+    let slopes = layers[layers.length - 1].activations;
+    kernels.readBack(errors, readout, slopes, readout.length - 1, n);
     for (let depth = layers.length - 1; depth >= 0; depth--) {
       const { start, units, inputs } = layers[depth];
-      const below = (depth > 0 ? layers[depth - 1].activations : cases).byteOffset;
+      const below = depth > 0 ? layers[depth - 1].activations : cases;
       kernels.addGradient(gradient.byteOffset + 4 * start, slopes, below, units, inputs, n);
       if (depth > 0) kernels.backward(below, parameters.byteOffset + 4 * start, slopes, units, inputs, n);
       slopes = below;

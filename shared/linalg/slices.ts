@@ -9,16 +9,9 @@ export function concatenateSlices(
   picked: Indexes,
 ): { offsets: Int32Array; bytes: Uint8Array } {
   const [offsets, from] = [allocateIndexes(picked.length + 1), bytesOf(source)];
-  kernels.sliceOffsets(offsets.byteOffset, starts.byteOffset, picked.byteOffset, picked.length);
+  kernels.sliceOffsets(offsets, starts, picked, picked.length);
   const out = allocateBytes(offsets[picked.length]);
-  kernels.copySlices(
-    out.byteOffset,
-    offsets.byteOffset,
-    from.byteOffset,
-    starts.byteOffset,
-    picked.byteOffset,
-    picked.length,
-  );
+  kernels.copySlices(out, offsets, from, starts, picked, picked.length);
   return { offsets: offsets.slice(), bytes: out.slice() };
 }
 
@@ -35,13 +28,13 @@ export function distinctSlices(
     const bits = 33 - Math.clz32(out.length);
     const [bytes, numbers, starts] = [bytesOf(source), allocateIndexes(out.length), allocateIndexes(out.length + 1)];
     const count = kernels.numberSlices(
-      numbers.byteOffset,
-      starts.byteOffset,
-      bytes.byteOffset,
+      numbers,
+      starts,
+      bytes,
       source.length,
       width,
       out.length,
-      allocateIndexes(2 ** bits).byteOffset,
+      allocateIndexes(2 ** bits),
       bits,
     );
     out.set(numbers);

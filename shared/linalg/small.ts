@@ -11,7 +11,7 @@ const DEPENDENT = 1e-12;
 /** One for each row, in no order. The rows become right singular vectors, each times its value. */
 function decompose({ rows, columns, values }: Dense): Vector {
   const lengths = allocate(rows);
-  kernels.orthogonalizeRows(values.byteOffset, lengths.byteOffset, rows, columns);
+  kernels.orthogonalizeRows(values, lengths, rows, columns);
   return lengths;
 }
 

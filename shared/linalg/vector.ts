@@ -2,7 +2,7 @@ import { allocate, type Vector } from "./arena.ts";
 import { kernels } from "./kernels.ts";
 
 export function dot(x: Vector, y: Vector): number {
-  return kernels.dot(x.byteOffset, y.byteOffset, x.length);
+  return kernels.dot(x, y, x.length);
 }
 
 export function norm(x: Vector): number {
@@ -11,13 +11,13 @@ export function norm(x: Vector): number {
 
 /** y += alpha x */
 export function addScaled(y: Vector, alpha: number, x: Vector): Vector {
-  kernels.addScaled(y.byteOffset, alpha, x.byteOffset, x.length);
+  kernels.addScaled(y, alpha, x, x.length);
   return y;
 }
 
 /** alpha x */
 export function scale(alpha: number, x: Vector, out = allocate(x.length)): Vector {
-  kernels.scale(out.byteOffset, alpha, x.byteOffset, x.length);
+  kernels.scale(out, alpha, x, x.length);
   return out;
 }
 
@@ -27,12 +27,12 @@ export function normalize(x: Vector): Vector {
 
 /** Element by element. */
 export function multiply(x: Vector, y: Vector, out = allocate(x.length)): Vector {
-  kernels.multiply(out.byteOffset, x.byteOffset, y.byteOffset, x.length);
+  kernels.multiply(out, x, y, x.length);
   return out;
 }
 
 /** Uniform on [-1, 1), the same for the same seed. */
 export function noise(seed: number, out: Vector): Vector {
-  kernels.noise(out.byteOffset, seed, out.length);
+  kernels.noise(out, seed, out.length);
   return out;
 }

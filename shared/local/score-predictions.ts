@@ -6,8 +6,7 @@ import type { PredictionsReport } from "../report/render-predictions.ts";
 import { openStore } from "../store/open-store.ts";
 import { parseJob } from "../workflow/parse-job.ts";
 import { withLocalExecutor } from "./run.ts";
-import type { RunOptions } from "./run-rounds.ts";
-import { runRounds } from "./run-rounds.ts";
+import { type RunOptions, runRounds } from "./run-rounds.ts";
 
 /** `panel` holds the returns, and is not needed if the predictions have a forward_return column. */
 export type PredictionsJob = { predictions: string } & Partial<JobInput>;

@@ -3,8 +3,7 @@ import { messageOf } from "../errors.ts";
 import { MemoryStore } from "../store/memory-store.ts";
 import { openStore } from "../store/open-store.ts";
 import type { Store } from "../store/store.ts";
-import type { Work } from "./work.ts";
-import { doWork } from "./work.ts";
+import { doWork, type Work } from "./work.ts";
 
 type Objects = [key: string, bytes: Uint8Array][];
 

@@ -25,7 +25,7 @@ class Resolvent {
     const level = this.count * Math.exp(logLevel);
     // From the last root or, by Jensen's inequality, from the left of this one.
     const guess = this.x * Math.exp(derivatives[0] * (logLevel - this.logLevel)) || sum(d) * (1 / level + 1 / d.length);
-    this.x = kernels.invertResolvent(derivatives.byteOffset, d.byteOffset, d.length, largest, level, guess);
+    this.x = kernels.invertResolvent(derivatives, d, d.length, largest, level, guess);
     this.logLevel = logLevel;
   }
 }

@@ -1,5 +1,4 @@
-import type { Vector } from "../linalg/arena.ts";
-import { allocate, lazy, zeros } from "../linalg/arena.ts";
+import { allocate, lazy, type Vector, zeros } from "../linalg/arena.ts";
 import type { Dense } from "../linalg/dense.ts";
 import { average, filled, placeOfLargest, sum } from "../linalg/elements.ts";
 import { kernels } from "../linalg/kernels.ts";
@@ -36,7 +35,7 @@ export interface RobustTest {
 /** `squares / (1 - leverage)`, which undoes the share of the noise that the fit absorbed. */
 function inflated(squares: Vector, leverage: Vector, weight: number): Vector {
   const out = allocate(squares.length);
-  kernels.inflate(out.byteOffset, squares.byteOffset, leverage.byteOffset, MIN_FREE_SHARE, weight, out.length);
+  kernels.inflate(out, squares, leverage, MIN_FREE_SHARE, weight, out.length);
   return out;
 }
 

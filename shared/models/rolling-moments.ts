@@ -35,8 +35,7 @@ export class RollingMoments {
 
   advanceTo(end: number): void {
     const { window, block } = this;
-    const state = this.state.values.byteOffset;
-    const stride = this.state.columns;
+    const { values: state, columns: stride } = this.state;
     const rowAt = (row: number): number => block.returns.byteOffset + 8 * row * block.assets.length;
     const rolls = 2 * (end - this.end) < window;
     const first = Math.max(0, end - window + 1);

@@ -138,10 +138,10 @@ export class ScaledWindow {
   }
 
   private toSlots(x: Vector, out: Vector): void {
-    kernels.scatter(out.byteOffset, this.slots.byteOffset, this.multiplier.byteOffset, x.byteOffset, x.length);
+    kernels.scatter(out, this.slots, this.multiplier, x, x.length);
   }
 
   private fromSlots(x: Vector, out: Vector): void {
-    kernels.gather(out.byteOffset, this.slots.byteOffset, this.multiplier.byteOffset, x.byteOffset, out.length);
+    kernels.gather(out, this.slots, this.multiplier, x, out.length);
   }
 }

@@ -15,6 +15,6 @@ export function signalNames({ factors }: Job): string[] {
 export function trailingSum({ returns, assets: all }: Block, assets: Indexes, last: number, count: number): Vector {
   const first = Math.max(0, last + 1 - count);
   const sums = allocate(all.length);
-  kernels.sumColumns(sums.byteOffset, returns.byteOffset + 8 * first * all.length, last + 1 - first, all.length);
+  kernels.sumColumns(sums, returns.byteOffset + 8 * first * all.length, last + 1 - first, all.length);
   return pick(sums, assets);
 }

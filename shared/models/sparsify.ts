@@ -14,7 +14,7 @@ export function proximateSize(size: string | number, assets: number): number {
 /** At least the first `count` assets from the largest absolute loading down, ties to the first asset. */
 export function byMagnitude(loadings: Vector, count = loadings.length): Indexes {
   const keys = allocate(loadings.length);
-  kernels.magnitudeKeys(keys.byteOffset, loadings.byteOffset, count, keys.length);
+  kernels.magnitudeKeys(keys, loadings, count, keys.length);
   return new Ordering(keys).indexes;
 }
 

@@ -110,14 +110,7 @@ export class WindowRows {
   read(row: number, out: Vector): Indexes {
     const { assets, shifts, missing, block } = this;
     const values = block.returns.byteOffset + 8 * row * block.assets.length;
-    const count = kernels.pickShifted(
-      out.byteOffset,
-      missing.byteOffset,
-      assets.byteOffset,
-      values,
-      shifts.byteOffset,
-      assets.length,
-    );
+    const count = kernels.pickShifted(out, missing, assets, values, shifts, assets.length);
     return firstIndexes(missing, count);
   }
 

@@ -5,8 +5,7 @@ import type { Job } from "../job/schema.ts";
 import { readJson } from "../store/json.ts";
 import type { Store } from "../store/store.ts";
 import { committedRuns, LATEST, MANIFEST, PUBLISHING, REPORT, RUNS, runFolder, tableFile } from "./layout.ts";
-import type { Manifest } from "./manifest.ts";
-import { filesOf, readManifest } from "./manifest.ts";
+import { filesOf, type Manifest, readManifest } from "./manifest.ts";
 
 // A file is factorfold's to replace or delete only if a manifest lists its path, and it still says who wrote it.
 

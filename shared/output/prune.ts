@@ -20,8 +20,7 @@ import {
   runIdOf,
   WORK,
 } from "./layout.ts";
-import type { Manifest } from "./manifest.ts";
-import { filesOf, readManifest } from "./manifest.ts";
+import { filesOf, type Manifest, readManifest } from "./manifest.ts";
 import { namesWrittenBy } from "./ownership.ts";
 import { byJob } from "./same-job.ts";
 

@@ -4,8 +4,7 @@ import { FactorfoldError, MissingObjectError } from "../errors.ts";
 import { writeJson } from "../store/json.ts";
 import type { Store } from "../store/store.ts";
 import { committedRuns, LATEST, MANIFEST, PUBLISHING, RUNS, runFolder } from "./layout.ts";
-import type { Manifest } from "./manifest.ts";
-import { filesOf, readManifest } from "./manifest.ts";
+import { filesOf, type Manifest, readManifest } from "./manifest.ts";
 import { claimLatest, ownedFiles } from "./ownership.ts";
 
 /** No publisher takes this long, so an older note is that of one which was killed. */

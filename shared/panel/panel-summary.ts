@@ -1,5 +1,4 @@
-import type { RowName } from "./calendar.ts";
-import { rowNameOf, rowsPerYear } from "./calendar.ts";
+import { type RowName, rowNameOf, rowsPerYear } from "./calendar.ts";
 import { formatTime } from "./panel.ts";
 
 export interface PanelSummary {

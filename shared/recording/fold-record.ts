@@ -1,6 +1,5 @@
 import { foldRecorder, loadingsRecorder, proximateRecorder, universeRecorder } from "./common-recorders.ts";
-import type { Arrays, NamedFields } from "./recording.ts";
-import { partOf, readSlot } from "./recording.ts";
+import { type Arrays, type NamedFields, partOf, readSlot } from "./recording.ts";
 
 /** A task's stored arrays, as later stages see them. */
 export class TaskRecord {

@@ -9,8 +9,7 @@ import { isRotated } from "../models/proximate.ts";
 import { universeRecorder } from "./common-recorders.ts";
 import { withLoadings } from "./fold.ts";
 import type { FoldRecord, Orientation, Placement, TaskRecord } from "./fold-record.ts";
-import type { Recorder } from "./recorder.ts";
-import { recorder } from "./recorder.ts";
+import { type Recorder, recorder } from "./recorder.ts";
 import { partOf } from "./recording.ts";
 
 /**

@@ -4,8 +4,7 @@ import { loadingsRecorder, universeRecorder } from "../recording/common-recorder
 import { drift } from "../recording/drift.ts";
 import { withLoadings } from "../recording/fold.ts";
 import { recorder } from "../recording/recorder.ts";
-import type { Table } from "../recording/table.ts";
-import { needsFixedLoadings } from "../recording/table.ts";
+import { needsFixedLoadings, type Table } from "../recording/table.ts";
 
 export const cosinesRecorder = recorder({
   name: "cosines",

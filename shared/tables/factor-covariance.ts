@@ -1,8 +1,7 @@
 import { columnsOf } from "../columns.ts";
 import { withLoadings } from "../recording/fold.ts";
 import { recorder } from "../recording/recorder.ts";
-import type { Table } from "../recording/table.ts";
-import { needsFixedLoadings } from "../recording/table.ts";
+import { needsFixedLoadings, type Table } from "../recording/table.ts";
 
 /** For each pair of kept components, the covariance of their scores and of their returns. */
 const covarianceRecorder = recorder({

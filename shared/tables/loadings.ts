@@ -2,8 +2,7 @@ import { columnsOf } from "../columns.ts";
 import { loadingsRecorder, universeRecorder } from "../recording/common-recorders.ts";
 import { withLoadings } from "../recording/fold.ts";
 import { recorder } from "../recording/recorder.ts";
-import type { Table } from "../recording/table.ts";
-import { needsFixedLoadings } from "../recording/table.ts";
+import { needsFixedLoadings, type Table } from "../recording/table.ts";
 
 const scalingRecorder = recorder({
   name: "scaling",

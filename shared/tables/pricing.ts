@@ -9,8 +9,7 @@ import type { PcaFit } from "../models/pca-fit.ts";
 import type { Portfolios } from "../models/portfolios.ts";
 import { withLoadings } from "../recording/fold.ts";
 import { recorder } from "../recording/recorder.ts";
-import type { Table } from "../recording/table.ts";
-import { needsFixedLoadings, needsReturns } from "../recording/table.ts";
+import { needsFixedLoadings, needsReturns, type Table } from "../recording/table.ts";
 
 const SETS = ["factors", "proximate", "reference"];
 

@@ -1,7 +1,6 @@
 import { columnsOf } from "../columns.ts";
 import { proximateRecorder } from "../recording/common-recorders.ts";
-import type { Table } from "../recording/table.ts";
-import { needsFixedLoadings } from "../recording/table.ts";
+import { needsFixedLoadings, type Table } from "../recording/table.ts";
 
 export const proximate: Table = {
   name: "proximate",

@@ -1,6 +1,5 @@
 import { columnsOf } from "../columns.ts";
-import type { Vector } from "../linalg/arena.ts";
-import { vectorOf } from "../linalg/arena.ts";
+import { type Vector, vectorOf } from "../linalg/arena.ts";
 import { countOutside, filled, presence, reciprocal, sum, zeroGaps } from "../linalg/elements.ts";
 import { addScaled, multiply, norm } from "../linalg/vector.ts";
 import type { Explanation } from "../models/model.ts";

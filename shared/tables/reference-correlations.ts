@@ -2,8 +2,7 @@ import { columnsOf } from "../columns.ts";
 import { withLoadings } from "../recording/fold.ts";
 import { recorder } from "../recording/recorder.ts";
 import { partOf } from "../recording/recording.ts";
-import type { Table } from "../recording/table.ts";
-import { needsFixedLoadings } from "../recording/table.ts";
+import { needsFixedLoadings, type Table } from "../recording/table.ts";
 
 /** Each is `components × reference factors`. */
 const referenceRecorder = recorder({

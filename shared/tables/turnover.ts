@@ -4,8 +4,7 @@ import { absolute, pick, place, sum } from "../linalg/elements.ts";
 import { addScaled, multiply, scale } from "../linalg/vector.ts";
 import { loadingsRecorder, proximateRecorder, universeRecorder } from "../recording/common-recorders.ts";
 import type { FoldRecord } from "../recording/fold-record.ts";
-import type { Comparison, Table } from "../recording/table.ts";
-import { needsFixedLoadings } from "../recording/table.ts";
+import { type Comparison, needsFixedLoadings, type Table } from "../recording/table.ts";
 
 /** Weights at a gross exposure of 1, and the labels of their assets. */
 interface Portfolio {

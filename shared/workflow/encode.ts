@@ -1,6 +1,5 @@
 import { bisector } from "d3-array";
-import type { Sink } from "../encoding/parquet-writer.ts";
-import { ParquetWriter } from "../encoding/parquet-writer.ts";
+import { ParquetWriter, type Sink } from "../encoding/parquet-writer.ts";
 import { release, writeArrays } from "../encoding/stored-arrays.ts";
 import { TableWriter } from "../encoding/table-writer.ts";
 import { MissingObjectError } from "../errors.ts";

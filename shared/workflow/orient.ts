@@ -13,19 +13,16 @@ import {
   resultKey,
   tableFile,
 } from "../output/layout.ts";
-import type { Orientations } from "../recording/orientation.ts";
-import { Orienter } from "../recording/orientation.ts";
+import { type Orientations, Orienter } from "../recording/orientation.ts";
 import { Labels } from "../recording/rows.ts";
 import { readJson, writeJson } from "../store/json.ts";
 import type { Store } from "../store/store.ts";
 import { comparisonsOf, perAssetTables, seamsOf } from "../tables/index.ts";
 import { readTasks, recordOf } from "./read-tasks.ts";
 import { BATCH_ROWS } from "./resource-estimate.ts";
-import type { Plan } from "./stored-plan.ts";
-import { readPlan } from "./stored-plan.ts";
+import { type Plan, readPlan } from "./stored-plan.ts";
 import type { Task } from "./task.ts";
-import type { WrittenFiles } from "./written-files.ts";
-import { intactRuns } from "./written-files.ts";
+import { intactRuns, type WrittenFiles } from "./written-files.ts";
 
 // The serial step between the two fan-outs. It settles signs from the tasks' small results, and lists what to encode.
 

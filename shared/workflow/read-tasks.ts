@@ -1,10 +1,8 @@
-import type { StoredArrays } from "../encoding/stored-arrays.ts";
-import { readArrays } from "../encoding/stored-arrays.ts";
+import { readArrays, type StoredArrays } from "../encoding/stored-arrays.ts";
 import type { Job } from "../job/schema.ts";
 import { detailsKey, orientationsKey, resultKey } from "../output/layout.ts";
 import { TaskRecord } from "../recording/fold-record.ts";
-import type { Orientations } from "../recording/orientation.ts";
-import { orientationAt } from "../recording/orientation.ts";
+import { type Orientations, orientationAt } from "../recording/orientation.ts";
 import type { Labels } from "../recording/rows.ts";
 import type { Store } from "../store/store.ts";
 import { prefixOf, type Task, type TaskArrays } from "./task.ts";

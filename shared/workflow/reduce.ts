@@ -2,8 +2,7 @@ import { FORMAT_VERSION } from "../encoding/format-version.ts";
 import { ChangedObjectError, MissingObjectError, StorageError } from "../errors.ts";
 import { VERSION } from "../generated/versions.ts";
 import { encodingKey, LATEST, MANIFEST, orientationsKey, partsFolder, runFolder, WORK } from "../output/layout.ts";
-import type { Manifest } from "../output/manifest.ts";
-import { filesOf, readManifest } from "../output/manifest.ts";
+import { filesOf, type Manifest, readManifest } from "../output/manifest.ts";
 import { checkCommand, namesWrittenBy } from "../output/ownership.ts";
 import { prune } from "../output/prune.ts";
 import { publish } from "../output/publish.ts";
@@ -12,10 +11,8 @@ import { freshnessOf } from "../panel/freshness.ts";
 import { readJson, writeJson } from "../store/json.ts";
 import type { Store } from "../store/store.ts";
 import type { Encoding } from "./orient.ts";
-import type { Plan } from "./stored-plan.ts";
-import { readPlan } from "./stored-plan.ts";
-import type { ReduceOptions } from "./write-run.ts";
-import { repeatRun, writeRun } from "./write-run.ts";
+import { type Plan, readPlan } from "./stored-plan.ts";
+import { type ReduceOptions, repeatRun, writeRun } from "./write-run.ts";
 import { noteWritten } from "./written-files.ts";
 
 /** A run goes through its stages once, and again for pieces that turn out missing or damaged: each kind may take a round. */

@@ -1,6 +1,5 @@
 import type { Columns } from "../columns.ts";
-import type { Sink } from "../encoding/parquet-writer.ts";
-import { ParquetWriter } from "../encoding/parquet-writer.ts";
+import { ParquetWriter, type Sink } from "../encoding/parquet-writer.ts";
 import { TableWriter } from "../encoding/table-writer.ts";
 import type { Job } from "../job/schema.ts";
 import { runFolder, tableFile } from "../output/layout.ts";

@@ -12,8 +12,7 @@ import {
   tableFile,
   writtenKey,
 } from "../output/layout.ts";
-import type { Manifest } from "../output/manifest.ts";
-import { filesOf, readManifest } from "../output/manifest.ts";
+import { filesOf, type Manifest, readManifest } from "../output/manifest.ts";
 import { spaceOf } from "../output/prune.ts";
 import { sketchOf } from "../output/same-job.ts";
 import type { Account } from "../panel/account.ts";
@@ -26,12 +25,10 @@ import { neededTables, perAssetTables, TABLES } from "../tables/index.ts";
 import { type Encoding, tasksBefore } from "./orient.ts";
 import { optionsOf } from "./parse-options.ts";
 import { readOrientations, readTask, readTasks, recordOf } from "./read-tasks.ts";
-import type { Drawn } from "./small-tables.ts";
-import { perAssetInReport, SmallTables } from "./small-tables.ts";
+import { type Drawn, perAssetInReport, SmallTables } from "./small-tables.ts";
 import type { Plan } from "./stored-plan.ts";
 import type { TaskArrays } from "./task.ts";
-import type { WrittenFiles } from "./written-files.ts";
-import { intactRuns } from "./written-files.ts";
+import { intactRuns, type WrittenFiles } from "./written-files.ts";
 
 // The reducer's work on a run's folder: its tables, its report, and what the manifest says of them.
 

@@ -1,8 +1,7 @@
 import { mapConcurrently } from "../concurrency.ts";
 import { MissingObjectError } from "../errors.ts";
 import { writtenKey } from "../output/layout.ts";
-import type { Manifest } from "../output/manifest.ts";
-import { filesOf } from "../output/manifest.ts";
+import { filesOf, type Manifest } from "../output/manifest.ts";
 import { readJson, writeJson } from "../store/json.ts";
 import type { Store, StoredObject } from "../store/store.ts";
 

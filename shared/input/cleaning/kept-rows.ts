@@ -1,6 +1,5 @@
 import { dayOf } from "../../panel/calendar.ts";
-import type { Panel } from "../../panel/panel.ts";
-import { DAY } from "../../panel/panel.ts";
+import { DAY, type Panel } from "../../panel/panel.ts";
 import { calendarsOf } from "./mixed-calendars.ts";
 
 /** A row is measured against the fullest of this many, itself included. */

@@ -1,6 +1,5 @@
 import { isDaily, spacingOf } from "../../panel/calendar.ts";
-import type { Panel } from "../../panel/panel.ts";
-import { DAY, valueAt } from "../../panel/panel.ts";
+import { DAY, type Panel, valueAt } from "../../panel/panel.ts";
 
 /** Friday, Saturday and Sunday, as `getUTCDay` numbers them: the days on which some markets are shut every week. */
 const WEEKEND = [5, 6, 0];

@@ -4,8 +4,7 @@ import { formatTime, type Panel, type Series, valueAt } from "../../panel/panel.
 import { countValues, keepRows } from "../../panel/rows.ts";
 import { blankFilledValues } from "./filled-values.ts";
 import { compounded, type Periods, periodsOf } from "./frequency.ts";
-import type { RowFate } from "./kept-rows.ts";
-import { fatesOfRows } from "./kept-rows.ts";
+import { fatesOfRows, type RowFate } from "./kept-rows.ts";
 import { blankCodes, toDecimals } from "./units.ts";
 
 /** A price gives a return against the last one at most this many rows back. */

@@ -1,9 +1,7 @@
 import { scoped, vectorOf } from "../../linalg/arena.ts";
 import { countOutside } from "../../linalg/elements.ts";
-import type { InputLog } from "../../panel/input-log.ts";
-import { quoted } from "../../panel/input-log.ts";
-import type { Panel } from "../../panel/panel.ts";
-import { formatTime, valueAt } from "../../panel/panel.ts";
+import { type InputLog, quoted } from "../../panel/input-log.ts";
+import { formatTime, type Panel, valueAt } from "../../panel/panel.ts";
 import { counted } from "../../text.ts";
 import type { RawPanels } from "../layout/read-source.ts";
 import { differencePrices } from "./returns.ts";

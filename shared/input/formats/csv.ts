@@ -4,8 +4,7 @@ import { type CsvHeader, type CsvHints, findHeader } from "./csv-header.ts";
 import { filled, rowParser } from "./csv-rows.ts";
 import { CsvTable } from "./csv-table.ts";
 import type { Frame } from "./frame.ts";
-import type { InputFile } from "./input-file.ts";
-import { READ_BYTES } from "./input-file.ts";
+import { type InputFile, READ_BYTES } from "./input-file.ts";
 import { type Mark, marksOf } from "./numbers.ts";
 
 /** Text is decoded and parsed this much at a time, or a line at a time where lines are longer. */

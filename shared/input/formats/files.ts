@@ -9,8 +9,7 @@ import { withoutOutputs } from "../../store/own-output.ts";
 import type { Store, StoredObject } from "../../store/store.ts";
 import type { CsvHints } from "./csv-header.ts";
 import type { Frame } from "./frame.ts";
-import type { InputFile, Place } from "./input-file.ts";
-import { READ_BYTES } from "./input-file.ts";
+import { type InputFile, type Place, READ_BYTES } from "./input-file.ts";
 
 const FILES_AT_ONCE = 8;
 const RANGES_AT_ONCE = 3;

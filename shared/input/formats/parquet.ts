@@ -9,8 +9,7 @@ import {
 import { uncleared } from "../../bytes.ts";
 import { checkCells } from "../../panel/limits.ts";
 import type { Column, Frame } from "./frame.ts";
-import type { InputFile } from "./input-file.ts";
-import { READ_BYTES } from "./input-file.ts";
+import { type InputFile, READ_BYTES } from "./input-file.ts";
 import { decodeColumn } from "./parquet-column.ts";
 import { PARSERS } from "./parquet-pages.ts";
 import { selectedColumns, type TypedColumn, typedBatch } from "./typed-batch.ts";

@@ -1,10 +1,8 @@
-import type { Vector } from "../../linalg/arena.ts";
-import { scoped, vectorOf } from "../../linalg/arena.ts";
+import { scoped, type Vector, vectorOf } from "../../linalg/arena.ts";
 import { presence, sum } from "../../linalg/elements.ts";
 import { Ordering } from "../../linalg/ordering.ts";
 import { dot, multiply } from "../../linalg/vector.ts";
-import type { Panel } from "../../panel/panel.ts";
-import { valueAt } from "../../panel/panel.ts";
+import { type Panel, valueAt } from "../../panel/panel.ts";
 
 // Finds, from its values alone, a characteristic or a signal that is a return of later rows.
 

@@ -1,6 +1,5 @@
 import { rowsPerYear } from "../../panel/calendar.ts";
-import type { InputLog } from "../../panel/input-log.ts";
-import { quoted } from "../../panel/input-log.ts";
+import { type InputLog, quoted } from "../../panel/input-log.ts";
 import type { Panel, Series } from "../../panel/panel.ts";
 import { apparentUnit, blankCodes, convertReturns } from "../cleaning/units.ts";
 import { isRiskFree, keepColumns } from "./line-up.ts";

@@ -33,7 +33,7 @@ function significant(values: number[], vectors: Dense): Dense {
 
 /** At most `count` of the `significant` eigenvectors of a Gram matrix. */
 function leadingDirections(gram: Dense, count: number): Dense {
-  const [size, matrix] = [gram.rows, gram.values.byteOffset];
+  const { rows: size, values: matrix } = gram;
   const apply: Product = (x, y) => kernels.project(y, matrix, x, size, size);
   const { values, vectors } = topEigenpairs({ size, apply }, Math.min(count, size));
   return significant(values, vectors);

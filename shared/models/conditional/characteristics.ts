@@ -122,7 +122,7 @@ export class Characteristics {
     const [snapshot, before] = [this.raw.ofRow[row], this.ofRow[row - 1]];
     const [width, oldest] = [this.columns.length, Math.max(0, row + 1 - RECENT_ROWS)];
     const recent = filled(width, NaN);
-    kernels.compound(recent.byteOffset, this.block.returns.byteOffset + 8 * oldest * width, row + 1 - oldest, width);
+    kernels.compound(recent, this.block.returns.byteOffset + 8 * oldest * width, row + 1 - oldest, width);
     if (before?.snapshot === snapshot && this.kept.includes(before) && equal(presence(recent), before.alive))
       return before;
     const [{ alive, ranks }] = this.kept.splice(0, 1);
