@@ -31,10 +31,8 @@ export function addCompare(program: Command): void {
       const job = comparisonFromFlags(panel, { ...flags, compare: true });
       if (await runOnStack(job, flags, command)) return;
       const { out = "factorfold-compare" } = job;
-      const [{ pageWriter }, { openStore }] = await Promise.all([
-        import("../shared/results/page-writer.ts"),
-        import("../shared/store/open-store.ts"),
-      ]);
+      const { pageWriter } = await import("../shared/results/page-writer.ts");
+      const { openStore } = await import("../shared/store/open-store.ts");
       const report = `${out}/compare.html`;
       const writePage = await pageWriter(report, "Comparison");
       const result = await runHere({ ...job, out });

@@ -44,11 +44,9 @@ async function writeUnlessForeign(out: string, files: Map<string, Buffer>): Prom
 
 /** Writes the simulated market under `out`, and returns the options that name its files. */
 async function writeMarket(out: string): Promise<{ panel: string; reference: string; groups: string }> {
-  const [{ simulate }, { wideTable }, { encodeTable }] = await Promise.all([
-    import("../shared/panel/simulate.ts"),
-    import("../shared/results/table-stream.ts"),
-    import("../shared/results/write-table.ts"),
-  ]);
+  const { simulate } = await import("../shared/panel/simulate.ts");
+  const { wideTable } = await import("../shared/results/table-stream.ts");
+  const { encodeTable } = await import("../shared/results/write-table.ts");
   const { returns, factors, sectors } = simulate(MARKET);
   const [panel, reference, groups] = ["returns.parquet", "planted.parquet", "sectors.csv"].map(
     (name) => `${out}/demo-market/${name}`,

@@ -38,12 +38,10 @@ export function addDiff(program: Command): void {
         later: string | undefined,
         flags: { tables?: string; json?: boolean },
       ) => {
-        const [{ openStore }, { listRuns }, { diffRuns }, { printDiff }] = await Promise.all([
-          import("../shared/store/open-store.ts"),
-          import("../shared/results/run-list.ts"),
-          import("../shared/results/run-diff.ts"),
-          import("./print-diff.ts"),
-        ]);
+        const { openStore } = await import("../shared/store/open-store.ts");
+        const { listRuns } = await import("../shared/results/run-list.ts");
+        const { diffRuns } = await import("../shared/results/run-diff.ts");
+        const { printDiff } = await import("./print-diff.ts");
         const store = await openStore(out);
         const [before, after] = choose(await listRuns(store), out, earlier, later);
         printDiff(await diffRuns(store, [before.manifest, after.manifest], flags.tables?.split(",")), flags.json);

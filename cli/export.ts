@@ -18,12 +18,10 @@ async function exportTable(
   name: string,
   { output, format, wide, columns, run, force }: Flags,
 ): Promise<void> {
-  const [{ openStore }, { findManifest, readTable }, { pivot }, { encodeTable, writeTables }] = await Promise.all([
-    import("../shared/store/open-store.ts"),
-    import("../shared/results/stored-result.ts"),
-    import("../shared/results/pivot.ts"),
-    import("../shared/results/write-table.ts"),
-  ]);
+  const { openStore } = await import("../shared/store/open-store.ts");
+  const { findManifest, readTable } = await import("../shared/results/stored-result.ts");
+  const { pivot } = await import("../shared/results/pivot.ts");
+  const { encodeTable, writeTables } = await import("../shared/results/write-table.ts");
   const store = await openStore(out);
   const manifest = await findManifest(store, run);
   const key = manifest.tables[name]?.key ?? [];

@@ -11,14 +11,13 @@ import { addIc } from "./ic.ts";
 import { Interrupted } from "./interrupt.ts";
 import { addPlan } from "./plan.ts";
 import { addPrune } from "./prune.ts";
-import { addResume } from "./resume.ts";
 import { addRisk } from "./risk.ts";
 import { addRun } from "./run.ts";
 import { addRuns } from "./runs.ts";
 import { addSimulate } from "./simulate.ts";
 import { addSplit } from "./split.ts";
 import { addStability } from "./stability.ts";
-import { addStatus } from "./status.ts";
+import { addStatusAndResume } from "./status.ts";
 
 const program = new Command("factorfold")
   .description(
@@ -32,8 +31,7 @@ const commands = [
   addRun,
   addDemo,
   addPlan,
-  addStatus,
-  addResume,
+  addStatusAndResume,
   addRuns,
   addDiff,
   addExport,

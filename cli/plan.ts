@@ -9,13 +9,11 @@ const duration = (seconds: number): string =>
 const money = (dollars: number): string => `$${dollars.toFixed(dollars < 0.1 ? 4 : 2)}`;
 
 async function showPlan(panel: string | undefined, flags: { json?: boolean }): Promise<void> {
-  const [{ parseJob }, { preview }, { openStore }, { estimate }, { describeAccount }] = await Promise.all([
-    import("../shared/workflow/parse-job.ts"),
-    import("../shared/workflow/plan.ts"),
-    import("../shared/store/open-store.ts"),
-    import("../shared/cloud/estimate.ts"),
-    import("./print-account.ts"),
-  ]);
+  const { parseJob } = await import("../shared/workflow/parse-job.ts");
+  const { preview } = await import("../shared/workflow/plan.ts");
+  const { openStore } = await import("../shared/store/open-store.ts");
+  const { estimate } = await import("../shared/cloud/estimate.ts");
+  const { describeAccount } = await import("./print-account.ts");
   const input = comparisonFromFlags(panel, flags);
   const job = parseJob(input.compare ? { out: "factorfold-compare", ...input } : input);
   const store = await openStore(job.out);

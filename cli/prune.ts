@@ -14,10 +14,8 @@ export function addPrune(program: Command): void {
     .option("--json", "Print the result as JSON")
     .addHelpText("after", "\nExample:\n  factorfold prune factorfold-out --keep 1")
     .action(async (out: string, { keep, dryRun, json }: { keep: number; dryRun?: boolean; json?: boolean }) => {
-      const [{ openStore }, { prune, VERSIONS_NOTE }] = await Promise.all([
-        import("../shared/store/open-store.ts"),
-        import("../shared/output/prune.ts"),
-      ]);
+      const { openStore } = await import("../shared/store/open-store.ts");
+      const { prune, VERSIONS_NOTE } = await import("../shared/output/prune.ts");
       const store = await openStore(out);
       const pruned = await prune(store, { keep, dryRun });
       // Afterwards, since a full disk may be what cut the publish short.

@@ -51,13 +51,11 @@ async function showRisk(
   weights: string,
   { asOf, benchmark, assetColumn, run, json }: Flags,
 ): Promise<void> {
-  const [{ openStore }, { findManifest }, { readRiskModel }, { readWeights }, { InputLog }] = await Promise.all([
-    import("../shared/store/open-store.ts"),
-    import("../shared/results/stored-result.ts"),
-    import("../shared/results/risk-model.ts"),
-    import("../shared/input/side-files/undated.ts"),
-    import("../shared/panel/input-log.ts"),
-  ]);
+  const { openStore } = await import("../shared/store/open-store.ts");
+  const { findManifest } = await import("../shared/results/stored-result.ts");
+  const { readRiskModel } = await import("../shared/results/risk-model.ts");
+  const { readWeights } = await import("../shared/input/side-files/undated.ts");
+  const { InputLog } = await import("../shared/panel/input-log.ts");
   const store = await openStore(out);
   const manifest = await findManifest(store, run);
   const model = await readRiskModel(store, manifest, asOf);

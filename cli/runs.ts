@@ -24,10 +24,8 @@ function describeJob({ command, job, sources }: Manifest): string {
 }
 
 async function showRuns(out: string, { json }: { json?: boolean }): Promise<void> {
-  const [{ openStore }, { listRuns, verdictsOfRun }] = await Promise.all([
-    import("../shared/store/open-store.ts"),
-    import("../shared/results/run-list.ts"),
-  ]);
+  const { openStore } = await import("../shared/store/open-store.ts");
+  const { listRuns, verdictsOfRun } = await import("../shared/results/run-list.ts");
   const runs = (await listRuns(await openStore(out))).map(({ manifest, job, bytes }) => {
     const { runId, startedAt, finishedAt, tasks, freshness, repeats, summary } = manifest;
     const [about, lastRow, verdicts] = [describeJob(manifest), summary.panel.last, verdictsOfRun(manifest)];

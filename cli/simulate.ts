@@ -26,11 +26,9 @@ async function writeSimulation(file: string, flags: Flags): Promise<void> {
   const values = flags.rows * flags.assets * (1 + (moves ? flags.characteristicCount : 0));
   if (values > MAX_VALUES)
     throw new InputError(`That is ${values} values, and the limit is ${MAX_VALUES}. Lower --rows or --assets.`);
-  const [{ simulate }, { longTable, wideTable }, { writeTables }] = await Promise.all([
-    import("../shared/panel/simulate.ts"),
-    import("../shared/results/table-stream.ts"),
-    import("../shared/results/write-table.ts"),
-  ]);
+  const { simulate } = await import("../shared/panel/simulate.ts");
+  const { longTable, wideTable } = await import("../shared/results/table-stream.ts");
+  const { writeTables } = await import("../shared/results/write-table.ts");
   const { returns, factors, characteristics } = simulate({ ...flags, characteristics: flags.characteristicCount });
   const files: [string, TableStream][] = [[file, flags.long ? longTable({ return: returns }) : wideTable(returns)]];
   if (flags.planted) files.push([flags.planted, wideTable(factors)]);

@@ -8,13 +8,11 @@ import { describeAccount } from "./print-account.ts";
 type Flags = Partial<InputOptions> & { out: string; force?: boolean; json?: boolean };
 
 async function split(panel: string, flags: Flags): Promise<void> {
-  const [{ parseJob }, { loadPrices }, { splitJumps }, { wideTable }, { writeTables }] = await Promise.all([
-    import("../shared/workflow/parse-job.ts"),
-    import("../shared/input/load-inputs.ts"),
-    import("../shared/input/cleaning/split-jumps.ts"),
-    import("../shared/results/table-stream.ts"),
-    import("../shared/results/write-table.ts"),
-  ]);
+  const { parseJob } = await import("../shared/workflow/parse-job.ts");
+  const { loadPrices } = await import("../shared/input/load-inputs.ts");
+  const { splitJumps } = await import("../shared/input/cleaning/split-jumps.ts");
+  const { wideTable } = await import("../shared/results/table-stream.ts");
+  const { writeTables } = await import("../shared/results/write-table.ts");
   const job = parseJob(jobFromFlags(panel, flags));
   const { prices, account } = await loadPrices(job);
   const { continuous, jumps, counts } = splitJumps(prices, job.minRowCoverage);

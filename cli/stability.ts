@@ -9,11 +9,9 @@ const KEY =
   "factors are in sample: that fit has seen this year and every later one. A dash is a year with too few rows or assets.";
 
 async function showStability(panel: string, flags: { json?: boolean }): Promise<void> {
-  const [{ parseJob }, { loadInputs }, { yearlyStability }] = await Promise.all([
-    import("../shared/workflow/parse-job.ts"),
-    import("../shared/input/load-inputs.ts"),
-    import("../shared/results/stability.ts"),
-  ]);
+  const { parseJob } = await import("../shared/workflow/parse-job.ts");
+  const { loadInputs } = await import("../shared/input/load-inputs.ts");
+  const { yearlyStability } = await import("../shared/results/stability.ts");
   const input = jobFromFlags(panel, flags);
   if (input.method === "ipca" || input.method === "autoencoder")
     throw new InputError(`--method ${input.method} has no fixed loadings to compare. Use pca or rp-pca.`);

@@ -1,20 +1,30 @@
 import type { Command } from "commander";
 import { addCloudFlags, type CloudFlags, showCloudRun } from "./cloud.ts";
 
-export function addStatus(program: Command): void {
-  addCloudFlags(program.command("status"))
-    .description("Follow a cloud run, and print its summary or why it failed")
+/** `status` and `resume` both follow a run. `resume` first sets it going again. */
+function addFollowing(program: Command, name: "status" | "resume", description: string, example: string): void {
+  addCloudFlags(program.command(name))
+    .description(description)
     .argument("[execution]", "The run's name in Step Functions (default: the last one started)")
     .option("--json", "Print the result as JSON")
-    .addHelpText("after", "\nExample:\n  factorfold status --no-wait")
-    .action((execution: string | undefined, flags: CloudFlags) =>
+    .addHelpText("after", `\nExample:\n  factorfold ${example}`)
+    .action((named: string | undefined, flags: CloudFlags) =>
       showCloudRun(flags, async (options) => {
-        const [{ findStack, lastExecution }, { follow }] = await Promise.all([
-          import("../shared/cloud/stack.ts"),
-          import("../shared/cloud/execution.ts"),
-        ]);
+        const { findStack, lastExecution } = await import("../shared/cloud/stack.ts");
+        const { follow, resume } = await import("../shared/cloud/execution.ts");
         const stack = await findStack(flags.stack);
-        return follow(stack, execution ?? (await lastExecution(stack)), options);
+        const execution = named ?? (await lastExecution(stack));
+        return follow(stack, name === "resume" ? await resume(stack, execution) : execution, options);
       }),
     );
+}
+
+export function addStatusAndResume(program: Command): void {
+  addFollowing(program, "status", "Follow a cloud run, and print its summary or why it failed", "status --no-wait");
+  addFollowing(
+    program,
+    "resume",
+    "Go on with a cloud run that failed, without fitting its finished tasks again",
+    "resume",
+  );
 }

@@ -1,23 +1,12 @@
 import { createHash } from "node:crypto";
 import { crc32 } from "node:zlib";
-import {
-  Field,
-  List,
-  makeData,
-  makeVector,
-  RecordBatch,
-  RecordBatchStreamWriter,
-  Schema,
-  Struct,
-  tableFromIPC,
-} from "apache-arrow";
 import { MissingObjectError } from "../errors.ts";
 import type { Store } from "../store/store.ts";
 
 /**
- * What the workflow stores between its steps: a chunk of the panel or the result of a task. On disk it is an Arrow
- * stream of one row with a list column for each array, then a CRC-32 of the key and the stream. Short arrays share
- * the column `SHORT`, since a column takes longer to read than they do, and the metadata says where each is.
+ * What the workflow caches between its stages: a chunk of the panel or the result of a task. It is stored as a line of
+ * JSON, the bytes of each array, and a CRC-32 of the key and all that. Arrow would take longer to load, in each thread,
+ * than a small task takes to fit.
  */
 export interface StoredArrays<Header = unknown, Held = Values> {
   header: Header;
@@ -26,9 +15,9 @@ export interface StoredArrays<Header = unknown, Held = Values> {
 
 export type Values = Float64Array | Uint16Array | Uint32Array;
 
-const SHORT = "short";
-const SHORT_LENGTH = 8192;
-type Span = [name: string, start: number, end: number];
+/** By the bytes of an element. */
+const TYPES = { 8: Float64Array, 4: Uint32Array, 2: Uint16Array };
+type FirstLine = [header: unknown, arrays: [name: string, bytes: keyof typeof TYPES, length: number][]];
 
 /** 128 bits of the SHA-256 of the content. */
 export function contentName(header: unknown, arrays: StoredArrays["arrays"] = {}): string {
@@ -37,39 +26,21 @@ export function contentName(header: unknown, arrays: StoredArrays["arrays"] = {}
   return hash.digest("hex").slice(0, 32);
 }
 
-export function writeArrays(store: Store, key: string, { header, arrays: all }: StoredArrays): Promise<void> {
-  const isShort = ([, values]: [string, Values]): boolean =>
-    values instanceof Float64Array && values.length < SHORT_LENGTH;
-  const short = Object.entries(all).filter(isShort);
-  const joined = new Float64Array(short.reduce((total, [, values]) => total + values.length, 0));
-  let end = 0;
-  const spans = short.map(([name, values]): Span => {
-    joined.set(values, end);
-    end += values.length;
-    return [name, end - values.length, end];
-  });
-  const arrays = { ...Object.fromEntries(Object.entries(all).filter((entry) => !isShort(entry))), [SHORT]: joined };
-  const children = Object.values(arrays).map((data) => {
-    const [child] = makeVector(data).data;
-    const type = new List(new Field("item", child.type));
-    return makeData({ type, length: 1, valueOffsets: Int32Array.of(0, data.length), child });
-  });
-  const fields = Object.keys(arrays).map((name, column) => new Field(name, children[column].type));
-  const schema = new Schema(
-    fields,
-    new Map([
-      ["factorfold", JSON.stringify(header)],
-      [SHORT, JSON.stringify(spans)],
-    ]),
-  );
-  const writer = new RecordBatchStreamWriter();
-  writer.write(new RecordBatch(schema, makeData({ type: new Struct(fields), length: 1, children })));
-  return store.write(key, withChecksum(key, writer.finish()));
+export function writeArrays(store: Store, key: string, { header, arrays }: StoredArrays): Promise<void> {
+  // With the widest elements first, and the line padded, every array can be read where it lies.
+  const sorted = Object.entries(arrays).sort(([, a], [, b]) => b.BYTES_PER_ELEMENT - a.BYTES_PER_ELEMENT);
+  const line = JSON.stringify([
+    header,
+    sorted.map(([name, values]) => [name, values.BYTES_PER_ELEMENT, values.length]),
+  ]);
+  const first = Buffer.from(`${line}${" ".repeat(7 - (Buffer.byteLength(line) % 8))}\n`);
+  const parts = sorted.map(([, { buffer, byteOffset, byteLength }]) => new Uint8Array(buffer, byteOffset, byteLength));
+  return store.write(key, withChecksum(key, [first, ...parts.filter(({ length }) => length > 0)]));
 }
 
-async function* withChecksum(key: string, parts: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+async function* withChecksum(key: string, parts: Uint8Array[]): AsyncGenerator<Uint8Array> {
   let checksum = crc32(key);
-  for await (const bytes of parts) {
+  for (const bytes of parts) {
     checksum = crc32(bytes, checksum);
     yield bytes;
   }
@@ -89,13 +60,13 @@ export async function readArrays<P extends StoredArrays>(store: Store, key: stri
     await store.delete([key]);
     return undefined;
   }
-  const { schema, data } = tableFromIPC(stream);
-  const arrays = schema.fields.flatMap(({ name }, column) => {
-    const { values, length } = data[0].children[column].children[0];
-    const spans: Span[] = name === SHORT ? JSON.parse(schema.metadata.get(SHORT) ?? "") : [[name, 0, length]];
-    return spans.map(([own, start, end]) => [own, values.subarray(start, end)]);
+  let at = stream.indexOf(10) + 1;
+  const [header, layout]: FirstLine = JSON.parse(new TextDecoder().decode(stream.subarray(0, at)));
+  const arrays = layout.map(([name, size, length]) => {
+    at += size * length;
+    return [name, new TYPES[size](bytes.buffer as ArrayBuffer, bytes.byteOffset + at - size * length, length)];
   });
-  return { header: JSON.parse(schema.metadata.get("factorfold") ?? ""), arrays: Object.fromEntries(arrays) } as P;
+  return { header, arrays: Object.fromEntries(arrays) } as P;
 }
 
 /** Frees the arrays now. The garbage collector would let those of several tasks pile up first. */

@@ -35,10 +35,8 @@ export async function withLocalExecutor<T>(
 export function runLocally(input: JobInput, options: RunOptions = {}): Promise<RunResult> {
   // The threads come first, so that they load their code while this one loads its own and reads the panel.
   return withLocalExecutor(input?.workers, options.signal, async (executor) => {
-    const [{ parseJob }, { runRounds }] = await Promise.all([
-      import("../workflow/parse-job.ts"),
-      import("./run-rounds.ts"),
-    ]);
+    const { parseJob } = await import("../workflow/parse-job.ts");
+    const { runRounds } = await import("./run-rounds.ts");
     const job = parseJob(input);
     return runRounds(await openStore(job.out), job, executor, options);
   });

@@ -17,12 +17,12 @@ export const runFolder = (runId: string): string => `${RUNS}${runId}/`;
 /** Holds the plan and whatever an executor notes about the run. */
 export const planFolder = (runId: string): string => `${PLANS}${runId}/`;
 export const planKey = (runId: string): string => `${planFolder(runId)}plan.json`;
-export const chunkKey = (name: string): string => `${CHUNKS}${name}.arrow`;
-export const resultKey = (name: string): string => `${RESULTS}${name}.arrow`;
-export const detailsKey = (name: string): string => `${DETAILS}${name}.arrow`;
+export const chunkKey = (name: string): string => `${CHUNKS}${name}.bin`;
+export const resultKey = (name: string): string => `${RESULTS}${name}.bin`;
+export const detailsKey = (name: string): string => `${DETAILS}${name}.bin`;
 /** What the orient stage decided. */
 export const encodingKey = (runId: string): string => `${planFolder(runId)}encoding.json`;
-export const orientationsKey = (runId: string): string => `${planFolder(runId)}orientations.arrow`;
+export const orientationsKey = (runId: string): string => `${planFolder(runId)}orientations.bin`;
 /** Row groups that wait to be joined. */
 export const partsFolder = (runId: string): string => `${planFolder(runId)}parts/`;
 export const partKey = (runId: string, batch: string, table: string): string =>

@@ -31,8 +31,10 @@ const RECURRING_MS = 8 * DAY;
 /** How long a run that has been replaced is spared for its readers, and a half-written file for its writer. */
 const GRACE_MS = 3_600_000;
 
-const PIECE = /^work\/(chunks|results|details)\/[0-9a-f]{32}\.arrow$/;
-const OF_PLAN = /^work\/plans\/[^/]+\/((failures\/)?\w+\.json|orientations\.arrow|parts\/[0-9a-f]{32}\/\w+\.parquet)$/;
+/** Earlier formats kept their pieces as Arrow files. */
+const PIECE = /^work\/(chunks|results|details)\/[0-9a-f]{32}\.(bin|arrow)$/;
+const OF_PLAN =
+  /^work\/plans\/[^/]+\/((failures\/)?\w+\.json|orientations\.(bin|arrow)|parts\/[0-9a-f]{32}\/\w+\.parquet)$/;
 /** Where format 1 kept half-written files. */
 const OLD_PARTIAL = /^work\/partial\/[0-9a-f-]{36}$/;
 
