@@ -9,9 +9,10 @@ export interface Column {
   type: ColumnType;
 }
 
-/** From `{ as_of: "time", n_assets: "int" }`. */
-export function columnsOf(types: Record<string, ColumnType>): Column[] {
-  return Object.entries(types).map(([name, type]) => ({ name, type }));
+/** From `{ as_of: "time", n_assets: "int" }`, and then `floats`. An object would put a name such as `12` first. */
+export function columnsOf(types: Record<string, ColumnType>, floats: string[] = []): Column[] {
+  const entries = [...Object.entries(types), ...floats.map((name) => [name, "float"] as const)];
+  return entries.map(([name, type]) => ({ name, type }));
 }
 
 /** One object a row, for small tables. The caller names the type of a row. */

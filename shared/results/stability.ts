@@ -59,10 +59,7 @@ export function yearlyStability(job: Job, inputs: Inputs): StabilityRow[] {
   const { times } = inputs.panel;
   const cut = chunkCutter(inputs, CHUNK_ROWS);
   return scoped(() => {
-    const block = joinChunks(
-      Array.from({ length: Math.ceil(times.length / CHUNK_ROWS) }, (_, index) => cut(index)),
-      0,
-    );
+    const block = joinChunks(Array.from({ length: Math.ceil(times.length / CHUNK_ROWS) }, (_, index) => cut(index)));
     const whole = fitOn(block, job, times.length - 1, times.length);
     const wholeWeights = whole && weightsOf(whole);
     const byYear = Map.groupBy(times.keys(), (row) => periodOf(times[row], "year"));

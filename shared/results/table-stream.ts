@@ -1,4 +1,4 @@
-import type { Column } from "../columns.ts";
+import { type Column, columnsOf } from "../columns.ts";
 import { type Panel, valueAt } from "../panel/panel.ts";
 import { Rows } from "../recording/rows.ts";
 
@@ -18,7 +18,7 @@ export const BATCH_VALUES = 2 ** 20;
 export function wideTable({ times, intraday, assets, series }: Panel): TableStream {
   const size = Math.max(1024, Math.ceil(BATCH_VALUES / assets.length));
   return {
-    columns: [{ name: "date", type: "time" }, ...assets.map((name): Column => ({ name, type: "float" }))],
+    columns: columnsOf({ date: "time" }, assets),
     intraday,
     texts: [],
     *batches() {
@@ -34,8 +34,7 @@ export function wideTable({ times, intraday, assets, series }: Panel): TableStre
 export function longTable(fields: Record<string, Panel>): TableStream {
   const panels = Object.values(fields);
   const { times, intraday, assets } = panels[0];
-  const values = Object.keys(fields).map((name): Column => ({ name, type: "float" }));
-  const columns: Column[] = [{ name: "date", type: "time" }, { name: "asset", type: "text" }, ...values];
+  const columns = columnsOf({ date: "time", asset: "text" }, Object.keys(fields));
   return {
     columns,
     intraday,

@@ -23,15 +23,10 @@ export const loadings: Table = {
   name: "loadings",
   about: "Each asset's scaling and loadings, for every fold that kept a component.",
   columns: ({ factors }) =>
-    columnsOf({
-      as_of: "time",
-      asset: "text",
-      mean: "float",
-      sd: "float",
-      multiplier: "float",
-      residual_variance: "float",
-      ...Object.fromEntries(Array.from({ length: factors }, (_, k) => [`loading_${k + 1}`, "float"])),
-    }),
+    columnsOf(
+      { as_of: "time", asset: "text", mean: "float", sd: "float", multiplier: "float", residual_variance: "float" },
+      Array.from({ length: factors }, (_, k) => `loading_${k + 1}`),
+    ),
   key: ["as_of", "asset"],
   knownAt: { column: "as_of" },
   isPerAsset: true,

@@ -25,8 +25,7 @@ const signalsRecorder = recorder({
 export const predictions: Table = {
   name: "predictions",
   about: "Each signal's prediction for each asset, made on that date for the rows after it.",
-  columns: (job) =>
-    columnsOf({ date: "time", asset: "text", ...Object.fromEntries(signalsOf(job).map((name) => [name, "float"])) }),
+  columns: (job) => columnsOf({ date: "time", asset: "text" }, signalsOf(job)),
   key: ["date", "asset"],
   knownAt: { column: "date" },
   onRequest: true,

@@ -8,12 +8,10 @@ export const risk: Table = {
   name: "risk",
   about: "A forecast of the next row's covariance: exposures times their transpose, plus specific variances.",
   columns: (job) =>
-    columnsOf({
-      as_of: "time",
-      asset: "text",
-      specific_variance: "float",
-      ...Object.fromEntries(Array.from({ length: riskColumns(job) }, (_, k) => [`exposure_${k + 1}`, "float"])),
-    }),
+    columnsOf(
+      { as_of: "time", asset: "text", specific_variance: "float" },
+      Array.from({ length: riskColumns(job) }, (_, k) => `exposure_${k + 1}`),
+    ),
   key: ["as_of", "asset"],
   knownAt: { column: "as_of" },
   onRequest: true,

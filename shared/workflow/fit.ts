@@ -14,7 +14,7 @@ import { type Arrays, Recording } from "../recording/recording.ts";
 import type { Store } from "../store/store.ts";
 import { hasDetails, recordersOf } from "../tables/index.ts";
 import type { Chunk } from "./chunk.ts";
-import { joinChunks } from "./join-chunks.ts";
+import { joinChunks, joinSignals } from "./join-chunks.ts";
 import { jobsOf, largestOf, prefixOf, type Task } from "./task.ts";
 
 /** Starts the recorders of one job. `record` takes each fold in turn. */
@@ -93,8 +93,12 @@ export async function fit(store: Store, job: Job, task: Task, ...later: Task[]):
   const chunks = await mapConcurrently(task.chunks, 16, (name) => readArrays<Chunk>(store, chunkKey(name)));
   if (!chunks.every((chunk) => chunk !== undefined)) return false;
   const { assets, recorded } = scoped(() => {
-    const [block, jobs] = [joinChunks(chunks, task.folds[0][1]), jobsOf(job, task)];
-    const record = (one: Task) => ({ name: one.result, ...scoped(() => recordFolds(block, jobs, one)) });
+    const [block, jobs] = [joinChunks(chunks), jobsOf(job, task)];
+    const record = (one: Task) =>
+      scoped(() => {
+        const signals = joinSignals(chunks, block, one.folds[0][1]);
+        return { name: one.result, ...recordFolds({ ...block, signals }, jobs, one) };
+      });
     return { assets: block.assets, recorded: [task, ...later].map(record) };
   });
   for (const { name, result, details } of recorded) {

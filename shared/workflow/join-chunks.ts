@@ -35,9 +35,12 @@ function bySnapshot<T>(chunks: Chunk[], side: string, read: (chunk: number, snap
 const rowOf = (values: Values, row: number, length: number): Values =>
   values.subarray(row * length, (row + 1) * length);
 
-/** `firstDate` is the row of the block at which the chunk starts, and `index` has the column of each asset. */
-function signalsOf({ header, arrays }: Chunk, firstDate: number, index: Map<string, number>): Block["signals"] {
+/** The user's signals, if the chunks have any. They start at `firstDate`, the row of the task's first fold. */
+export function joinSignals(chunks: Chunk[], { assets }: Block, firstDate: number): Block["signals"] {
+  const { header, arrays } = chunks.find(({ arrays }) => arrays.signals) ?? {};
+  if (!header || !arrays) return undefined;
   const { signals, signalsOfRow } = arrays;
+  const index = new Map(assets.map((asset, column) => [asset, column]));
   const columns = indexesOf(header.assets.map((asset) => index.get(asset) ?? -1));
   const size = signals.length / new Set(signalsOfRow).size;
   const count = size / columns.length || 0;
@@ -47,8 +50,8 @@ function signalsOf({ header, arrays }: Chunk, firstDate: number, index: Map<stri
   };
 }
 
-/** Its returns are in the arena. `firstDate` is the row of the task's first fold. */
-export function joinChunks(all: Chunk[], firstDate: number): Block {
+/** Its returns are in the arena. It has no signals yet, since tasks that share it start on different rows. */
+export function joinChunks(all: Chunk[]): Block {
   const chunks = all.filter(({ arrays }) => arrays.returns);
   const lists = chunks.map(({ header }) => header.assets);
   const assets = [
@@ -83,8 +86,6 @@ export function joinChunks(all: Chunk[], firstDate: number): Block {
       ),
     );
   }
-  const signals = all.find(({ arrays }) => arrays.signals);
-  if (signals) block.signals = signalsOf(signals, firstDate, index);
   const fields = chunks[0].header.characteristics;
   if (fields) {
     const ofRow = bySnapshot(chunks, "characteristics", (c, snapshot) => () => {

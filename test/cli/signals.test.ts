@@ -104,3 +104,23 @@ test("`ic` stops trading when the predictions stop", async () => {
   );
   expect(backtest.at(-1).date).toBe(timeOf(101));
 });
+
+test("signals that stand for a month give the same tables from tasks of one fold", async () => {
+  writeSignals(
+    "x",
+    everyRow.filter((row) => row % 21 === 0),
+  );
+  const run = "run returns.csv --window 300 --factors 2 --signals signals.csv --tables predictions,ic";
+  const [whole, single] = [await tablesFrom(run, "whole"), await tablesFrom(`${run} --folds-per-task 1`, "single")];
+  expect(single.predictions.filter(({ x }) => x === null)).toEqual([]);
+  for (const name of ["predictions", "ic"]) expectSameRows(single[name], whole[name], name);
+});
+
+test("a signal's name is only text, even if it is a number or means something to a program", async () => {
+  const names = ["12", "3", "__proto__", "constructor", "a.b", "length"];
+  writeSignals(names.join(), everyRow, (row, i) => names.map((_, at) => 100 * at + ((row * i) % 7)).join());
+  const { predictions, ic_summary } = await tablesFrom(`${RUN} --tables predictions,ic_summary,report`, "names");
+  expect(predictions[3]).toMatchObject({ date: timeOf(59), asset: nameOf(3) });
+  expect(names.map((name) => predictions[3][name])).toEqual(names.map((_, at) => 100 * at + ((59 * 3) % 7)));
+  expect(ic_summary.map(({ signal }) => signal)).toEqual(expect.arrayContaining(names));
+});
