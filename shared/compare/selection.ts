@@ -1,6 +1,6 @@
 // Choosing among jobs: in hindsight, and as it could have been done at the time.
 
-import { greatest, maxIndex } from "d3-array";
+import { max } from "d3-array";
 import { icStatistics } from "../evaluate/ic-statistics.ts";
 import { adjusted, gainP } from "../report/summary.ts";
 import type { Score, Selection } from "./comparison.ts";
@@ -52,6 +52,14 @@ function scoreOf(history: History, rowsPerYear: number): Score {
   return { value: running.measure(history) * (history.squares ? 1 : Math.sqrt(rowsPerYear)), t, p: gainP({ t, p }) };
 }
 
+/** Jobs that keep the same components have the same record, but for the solver's tolerance. */
+const TIE = 1e-6;
+
+const isBest = (value: number, values: number[]): boolean => value >= (max(values) ?? NaN) - TIE;
+
+/** Undefined if none has a value. */
+const firstBest = (values: number[]): number | undefined => values.keys().find((at) => isBest(values[at], values));
+
 /** The candidate held on each row. It is the first until another has a better record at a refit of the one held. */
 function choose(candidates: Candidate[], lag: number): Int32Array {
   const records = candidates.map(() => new Running());
@@ -60,8 +68,7 @@ function choose(candidates: Candidate[], lag: number): Int32Array {
   for (let row = 0, choice = 0; row + lag < held.length; row++) {
     if (refits[choice].has(row)) {
       const values = records.map((record, at) => record.measure(candidates[at]));
-      const best = maxIndex(values);
-      if (best >= 0 && !(values[choice] >= values[best])) choice = best;
+      if (!isBest(values[choice], values)) choice = firstBest(values) ?? choice;
     }
     held[row + lag] = choice;
     for (const [at, record] of records.entries()) record.add(candidates[at], row);
@@ -91,5 +98,5 @@ export function select(
   const jobs = scores.map((score) => ({ ...score, adjustedP: adjustedPs.get(score.job) ?? NaN }));
   const switches = held.filter((_, row) => isSwitch(row)).length;
   const walkForward = { ...scoreOf({ gains, squares }, rowsPerYear), switches };
-  return { jobs, best: greatest(jobs, ({ value }) => value) ?? jobs[0], walkForward, held, gains };
+  return { jobs, best: jobs[firstBest(jobs.map(({ value }) => value)) ?? 0], walkForward, held, gains };
 }

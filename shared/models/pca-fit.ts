@@ -12,6 +12,12 @@ import { NEGLIGIBLE, robustTests } from "./robust-mask.ts";
 import { MOMENTUM_ROWS, REVERSAL_ROWS, trailingSum } from "./signals.ts";
 import { returnsAt } from "./universe.ts";
 
+/**
+ * Eigenvalues give what the components explain to about 3e-7. That is too coarse for what they leave of a variance over
+ * so many times as large, which then takes products with the window.
+ */
+const MAX_CANCELLATION = 2;
+
 /** A fold of PCA or RP-PCA: one set of loadings for all of its rows. What few tables need is computed on first use. */
 export class PcaFit implements Fit {
   readonly converged = true;
@@ -135,16 +141,28 @@ export class PcaFit implements Fit {
 
   /** The variance of each asset's returns over the window that the kept components leave unexplained. */
   residualVariances(): Vector {
-    const { window, noiseVariances } = this.parts;
-    const { loadings, gram, images } = this.factors;
+    const { window, noiseVariances, multiplier } = this.parts;
+    const toVariances = reciprocal(multiply(multiplier, scale(window.rows - 1, multiplier)));
+    const total = multiply(scale(window.rows, noiseVariances), toVariances);
+    const { loadings } = this.factors;
     // The squares of Z - Z V V', column by column, from V'Z'Z V and Z'Z V.
-    const squares = scale(window.rows, noiseVariances);
-    for (let k = 0; k < loadings.rows; k++) {
-      const term = loadings.combine(gram().row(k), 1, scale(-2, images().row(k)));
-      addScaled(squares, 1, multiply(term, loadings.row(k), term));
-    }
-    const inverse = this.inverseMultiplier();
-    return multiply(multiply(positivePart(squares, squares), inverse, squares), scale(1 / (window.rows - 1), inverse));
+    const leftBy = ({ gram, images }: Portfolios): Vector => {
+      const squares = scale(window.rows, noiseVariances);
+      for (let k = 0; k < loadings.rows; k++) {
+        const term = loadings.combine(gram().row(k), 1, scale(-2, images().row(k)));
+        addScaled(squares, 1, multiply(term, loadings.row(k), term));
+      }
+      return multiply(positivePart(squares, squares), toVariances, squares);
+    };
+    const left = leftBy(this.factors);
+    if (total[placeOfLargest(total)] < MAX_CANCELLATION * left[placeOfLargest(left)]) return left;
+    return leftBy(
+      new Portfolios(
+        loadings,
+        multiplier,
+        lazy(() => window.images(loadings)),
+      ),
+    );
   }
 
   /** A row's z, with 0 in a gap. */

@@ -1,10 +1,10 @@
 import type { Job } from "../job/schema.ts";
-import { clear, type Indexes, type Vector } from "../linalg/arena.ts";
+import { clear, type Indexes, type Vector, vectorOf } from "../linalg/arena.ts";
 import { Dense } from "../linalg/dense.ts";
 import { type Eigenpairs, topEigenpairs } from "../linalg/eigen.ts";
-import { average, filled, hasRepeat, pick, place, reciprocal, squareRoot } from "../linalg/elements.ts";
+import { average, filled, hasRepeat, pick, place, reciprocal, squareRoot, sum } from "../linalg/elements.ts";
 import { type Product, plusOuterProducts } from "../linalg/product.ts";
-import { multiply, scale } from "../linalg/vector.ts";
+import { dot, multiply, scale } from "../linalg/vector.ts";
 import type { Block } from "./block.ts";
 import type { FoldFitter, Model, Pace } from "./model.ts";
 import { noiseEdge } from "./noise-bound.ts";
@@ -17,6 +17,8 @@ import type { Universe } from "./universe.ts";
 const MULTIPLY_ADDS_PER_SECOND = 2e10;
 /** With fewer, single precision saves less than it takes to prepare and to check. */
 const FLOAT32_ASSETS = 160;
+/** If the components hold more of the variance, the rounding of single precision shows in what they leave. */
+const FLOAT32_SHARE = 0.99;
 
 function multipliers(block: Block, job: Job, end: number, { assets, sd }: Universe): Vector {
   const multiplier = job.scale === "correlation" ? reciprocal(sd) : filled(assets.length, 1);
@@ -68,9 +70,12 @@ export function startPca(block: Block, job: Job, pace: Pace, penalty: number): F
     // The operator is W times the matrix, so that an eigenvalue of plain PCA is a sum of squares.
     const withDrift = (product: Product): Product =>
       penalty === 0 ? product : plusOuterProducts(product, rows * penalty, new Dense(1, drift.length, drift));
+    const trace = rows * (sum(noiseVariances) + penalty * dot(drift, drift));
     // Duplicate assets need exact products: rounding would part their loadings, and an IC would rank it.
     const float32 = (previous: Eigenpairs): Product | undefined =>
-      assets.length < FLOAT32_ASSETS || hasRepeat(universe.sd, universe.mean)
+      assets.length < FLOAT32_ASSETS ||
+      sum(vectorOf(previous.values)) > FLOAT32_SHARE * trace ||
+      hasRepeat(universe.sd, universe.mean)
         ? undefined
         : withDrift(window.float32Product(previous));
     const operator = { size: assets.length, apply: withDrift(window.product()), float32 };

@@ -17,7 +17,7 @@ import { type Orientations, Orienter } from "../recording/orientation.ts";
 import { Labels } from "../recording/rows.ts";
 import { readJson, writeJson } from "../store/json.ts";
 import type { Store } from "../store/store.ts";
-import { comparisonsOf, perAssetTables, seamsOf } from "../tables/index.ts";
+import { comparisonsOf, hasDetails, perAssetTables, seamsOf } from "../tables/index.ts";
 import { readTasks, recordOf } from "./read-tasks.ts";
 import { BATCH_ROWS } from "./resource-estimate.ts";
 import { type Plan, readPlan } from "./stored-plan.ts";
@@ -119,7 +119,7 @@ async function decide(store: Store, plan: Plan): Promise<Encoding> {
   const [orienter, labels] = [new Orienter(job, plan.folds), new Labels()];
   const [missing, sizes]: number[][] = [[], []];
   // Reading on after a missing result discards every damaged one now, so that one more round mends them all.
-  for await (const [task, stored] of readTasks(store, tasks, isRotated(job))) {
+  for await (const [task, stored] of readTasks(store, tasks, isRotated(job) && hasDetails(job))) {
     if (!stored) missing.push(task.index);
     if (!stored || missing.length > 0 || job.compare) continue;
     const record = recordOf(task, stored, job, labels);

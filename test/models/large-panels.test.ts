@@ -1,7 +1,8 @@
 // From 160 assets on, folds after a task's first are iterated in single precision. One fold a task never is.
 import { expect, test } from "vitest";
 import { simulate } from "../../shared/panel/simulate.ts";
-import { expectSameRows, market, runOn } from "../support/runs.ts";
+import { Random } from "../../shared/random.ts";
+import { expectSameRows, grid, market, runOn } from "../support/runs.ts";
 
 const tables = ["components", "factors", "loadings", "correlations", "pricing", "predictions"];
 
@@ -35,4 +36,13 @@ test("duplicate assets still tie", async () => {
   const [first, second] = ["A0000", "A0001"].map((name) => predictions.filter(({ asset }) => asset === name));
   expect(first).toHaveLength(21);
   for (const [i, { momentum }] of first.entries()) expect(Math.abs(momentum - second[i].momentum)).toBeLessThan(1e-13);
+});
+
+test.each([0.3, 0.1, 0.01])("what is left of returns keeps its digits where noise is %f of a factor", async (noise) => {
+  const random = new Random(3);
+  const exposures = grid(200, 3, () => random.normal());
+  const rows = grid(200, 3, (_, k) => random.normal() / (k + 1)).map((moves) =>
+    exposures.map((own) => 0.01 * moves.reduce((sum, move, k) => sum + move * own[k], noise * random.normal())),
+  );
+  await expectAsExact(rows, {});
 });

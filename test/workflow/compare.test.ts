@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { select } from "../../shared/compare/selection.ts";
 import { yearlyStability } from "../../shared/results/stability.ts";
 import { MemoryStore } from "../../shared/store/memory-store.ts";
 import { parseJob } from "../../shared/workflow/parse-job.ts";
@@ -127,4 +128,30 @@ test("the stability table shows the year in which a factor changes, and none in 
   expect(changed.map(({ wholeSample }) => wholeSample[0] > 0.99)).toEqual([true, true, false]);
   const noise = yearlyStability(job, inputsOf(panelOf(market({ rows: 1096, assets: 200, factors: 0 })), { reference }));
   expect(Math.max(...noise.map((year) => year.reference[0]))).toBeLessThan(0.2);
+});
+
+test.each(["rotate", "threshold-rotate", "lasso"])(
+  "proximate factors made by %s are compared too",
+  async (proximateMethod) => {
+    const { comparison } = await compared(
+      rows,
+      { method: ["pca"], window: [100], factors: [2, 3] },
+      { proximateMethod },
+    );
+    const { pricing } = await runOn(rows, { window: 100, step: 10, factors: 2, noise: "none", proximateMethod });
+    const isOwn = (row) => row.factor_set === "proximate" && row.sample === "out";
+    expect(comparison.find(isOwn).sharpe).toBeCloseTo(pricing.find(isOwn).sharpe, 6);
+  },
+);
+
+test("rounding never decides between jobs that keep the same components", async () => {
+  const one = market({ rows: 200, assets: 200, factors: 1 });
+  const lists = { method: ["pca"], window: [60], factors: [1, 3], by: "tangency" };
+  const { summary } = (await compared(one, lists, { step: 1, noise: "mp-robust", scale: "covariance" })).manifest;
+  expect(summary.jobs[1].value).toBeCloseTo(summary.jobs[0].value, 5);
+  expect([summary.walkForward.switches, summary.best.job]).toEqual([0, "pca, K = 1"]);
+  const record = (gain) => ({ name: `${gain}`, refits: [0, 4], gains: Float64Array.of(0.01, -0.02, gain, 0.01, 0.02) });
+  const terms = { rowsPerYear: 252, lag: 0, switchCost: 0.001 };
+  expect([...select([record(0.03), record(0.03 + 1e-12)], terms).held]).toEqual([0, 0, 0, 0, 0]);
+  expect([...select([record(0.03), record(0.031)], terms).held]).toEqual([0, 0, 0, 0, 1]);
 });
