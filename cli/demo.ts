@@ -5,7 +5,7 @@ import { InputError } from "../shared/errors.ts";
 import { LATEST } from "../shared/output/layout.ts";
 import type { Manifest } from "../shared/output/manifest.ts";
 import type { TableStream } from "../shared/results/table-stream.ts";
-import type { Format } from "../shared/results/write-table.ts";
+import type { FileFormat } from "../shared/results/write-table.ts";
 import { openStore } from "../shared/store/open-store.ts";
 import type { Store } from "../shared/store/store.ts";
 import { fixed, paragraph, printJson } from "./print.ts";
@@ -58,7 +58,7 @@ async function writeMarket(out: string): Promise<{ panel: string; reference: str
     texts: [...returns.assets, ...sectors],
     batches: () => [[codes, codes.map((code) => code + codes.length)]],
   };
-  const files: [string, TableStream, Format][] = [
+  const files: [string, TableStream, FileFormat][] = [
     [panel, wideTable(returns), "parquet"],
     [reference, wideTable(factors), "parquet"],
     [groups, labels, "csv"],

@@ -2,11 +2,11 @@ import { extname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { type Command, Option } from "commander";
 import { InputError } from "../shared/errors.ts";
-import type { Format } from "../shared/results/write-table.ts";
+import type { FileFormat } from "../shared/results/write-table.ts";
 
 interface Flags {
   output?: string;
-  format?: Format;
+  format?: FileFormat;
   wide?: boolean;
   columns?: string;
   run?: string;

@@ -1,4 +1,5 @@
-// Fails if an import goes against the order of the folders, or if any files import each other in a cycle.
+// Fails if an import goes against the order of the folders, if files import each other in a cycle, or if two export
+// types of one name.
 import { globSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
@@ -40,5 +41,11 @@ function visit(file: string, importers: string[]): void {
 }
 
 for (const file of imports.keys()) visit(file, []);
+const exporters = new Map<string, string>();
+for (const file of imports.keys()) {
+  for (const [, name] of readFileSync(file, "utf8").matchAll(/^export (?:class|interface|type) (\w+)/gm))
+    if (exporters.getOrInsert(name, file) !== file)
+      problems.add(`${name} means two things: ${exporters.get(name)}, ${file}.`);
+}
 for (const problem of problems) console.error(problem);
 process.exitCode = problems.size > 0 ? 1 : 0;

@@ -9,8 +9,19 @@ export interface Column {
   type: ColumnType;
 }
 
+/** Columns whose type also says what a row of them holds. */
+export type TypedColumns<Types> = Column[] & {
+  row?: { [Name in keyof Types]: Types[Name] extends "text" ? string : number };
+};
+
+/** A row of a table, as `rowsOf` gives it. */
+export type RowOf<T extends { columns(job: never): { row?: unknown } }> = NonNullable<ReturnType<T["columns"]>["row"]>;
+
 /** From `{ as_of: "time", n_assets: "int" }`, and then `floats`. An object would put a name such as `12` first. */
-export function columnsOf(types: Record<string, ColumnType>, floats: string[] = []): Column[] {
+export function columnsOf<const Types extends Record<string, ColumnType>>(
+  types: Types,
+  floats: string[] = [],
+): TypedColumns<Types> {
   const entries = [...Object.entries(types), ...floats.map((name) => [name, "float"] as const)];
   return entries.map(([name, type]) => ({ name, type }));
 }

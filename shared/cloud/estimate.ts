@@ -30,7 +30,7 @@ export interface Storage {
   dollars: number;
 }
 
-export interface Estimate {
+export interface CloudEstimate {
   seconds: number;
   dollars: number;
   costs: { lambda: number; stepFunctions: number; s3: number };
@@ -60,7 +60,7 @@ function storageAfter(months: number, { tables, cache }: StageEstimates["stored"
 }
 
 /** What the plan's pending tasks would take on a stack of the default sizes. */
-export function estimate({ job, tasks, pending, estimates }: Plan): Estimate {
+export function estimate({ job, tasks, pending, estimates }: Plan): CloudEstimate {
   const { concurrency, memory } = DEFAULT_SIZES;
   const batches = Math.ceil((estimates.batches * pending.length) / tasks.length);
   const calls: Record<Stage, number> = { plan: 1, fit: pending.length, orient: 1, encode: batches, reduce: 1 };

@@ -1,4 +1,4 @@
-import { type Columns, Mean, rowsOf } from "../columns.ts";
+import { type Columns, Mean, type RowOf, rowsOf } from "../columns.ts";
 import type { Job } from "../job/schema.ts";
 import { modelOf } from "../models/index.ts";
 import type { TaskRecord } from "../recording/fold-record.ts";
@@ -6,15 +6,13 @@ import { ledgerOf } from "../recording/ledger.ts";
 import { GrowingArray } from "../recording/recording.ts";
 import { Rows } from "../recording/rows.ts";
 import { firstTrades } from "../recording/stored-books.ts";
-import type { Assembler, RunContext } from "../recording/table.ts";
+import type { Assembler, RunContext, Table } from "../recording/table.ts";
 import { cosinesRecorder } from "../tables/correlations.ts";
 import { pricing, pricingRecorder } from "../tables/pricing.ts";
 import { errorsRecorder, rSquared } from "../tables/r-squared.ts";
 import type { ComparisonRow } from "./comparison.ts";
 import { measureOf } from "./measure.ts";
 import type { Candidate } from "./selection.ts";
-
-type PricingRow = { factor_set: string; sample: string } & Record<string, number>;
 
 const orNull = (value: number | undefined): number | null => (Number.isFinite(value) ? (value as number) : null);
 
@@ -36,7 +34,7 @@ export class Entrant {
     this.run = run;
     this.job = run.job;
     this.sample = run.job.window === "all" ? "in" : "out";
-    this.tables = [pricing, rSquared]
+    this.tables = ([pricing, rSquared] as Table[])
       .filter(({ name }) => run.job.tables.includes(name))
       .map(({ name, columns, assemble }) => {
         const rows = new Rows(columns(run.job));
@@ -75,8 +73,10 @@ export class Entrant {
     const { method, window, gamma, scale, proximate, proximateTarget } = this.job;
     const { options, fixedLoadings } = modelOf(this.job);
     return {
-      ...{ method, window: window === "all" ? null : window },
-      ...{ gamma: options.includes("gamma") ? gamma : null, scale: options.includes("scale") ? scale : null },
+      method,
+      window: window === "all" ? null : window,
+      gamma: options.includes("gamma") ? gamma : null,
+      scale: options.includes("scale") ? scale : null,
       proximate: fixedLoadings ? (proximateTarget ? `target ${proximateTarget}` : `${proximate}`) : null,
     };
   }
@@ -93,12 +93,16 @@ export class Entrant {
         squares: measure.kind === "sharpe" ? undefined : this.squares.values(),
       };
     const ledger = ledgerOf(this.run);
-    const [[pace], strategy, [start]] = [ledger.paces, ledger.strategies.indexOf(measure.strategy), ledger.span(true)];
+    const [[cadence], strategy, [start]] = [
+      ledger.cadences,
+      ledger.strategies.indexOf(measure.strategy),
+      ledger.span(true),
+    ];
     // The ledger counts rows from the first fold, which is one before the first that is scored.
     const netOn = (row: number): number =>
       row < start
         ? NaN
-        : ledger.afterCosts(ledger.returnOn(row, pace, strategy), ledger.turnoverOn(row, pace, strategy));
+        : ledger.afterCosts(ledger.returnOn(row, cadence, strategy), ledger.turnoverOn(row, cadence, strategy));
     return { name, refits, gains: this.times.values().map((_, at) => netOn(at + 1)) };
   }
 
@@ -110,8 +114,8 @@ export class Entrant {
       await assembler.finish?.();
       tables[name] = rows.toColumns(run.labels);
     }
-    const prices = rowsOf<PricingRow>(tables.pricing);
-    const [explained] = rowsOf<Record<string, number>>(tables.r_squared);
+    const prices = rowsOf<RowOf<typeof pricing>>(tables.pricing);
+    const [explained] = rowsOf<RowOf<typeof rSquared>>(tables.r_squared);
     const sets: ComparisonRow["factorSet"][] = modelOf(job).fixedLoadings ? ["factors", "proximate"] : ["factors"];
     if (prices.some((row) => row.factor_set === "reference")) sets.push("reference");
     return sets.map((factorSet) => {

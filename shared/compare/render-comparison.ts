@@ -2,7 +2,7 @@ import { group } from "d3-array";
 import { COMPARED_OPTIONS, type Job } from "../job/schema.ts";
 import type { Account } from "../panel/account.ts";
 import { categories, timeline } from "../report/draw/axes.ts";
-import { basisPoints, decimals, type Format, percents } from "../report/draw/format.ts";
+import { basisPoints, decimals, type NumberFormat, percents } from "../report/draw/format.ts";
 import { type Field, grid, Track } from "../report/draw/grid.ts";
 import type { Content } from "../report/draw/markup.ts";
 import { fileName, panels, renderPage, type Section, wideFigure } from "../report/draw/page.ts";
@@ -21,7 +21,7 @@ import type { Candidate } from "./selection.ts";
 interface Figure {
   key: Exclude<keyof ComparisonRow, "method" | "scale" | "factorSet" | "proximate" | "sample">;
   name: string;
-  format: Format;
+  format: NumberFormat;
   /** For those that are charted. `times` turns the figure into `unit`. */
   axis?: { unit: string; times: number };
 }
@@ -91,7 +91,7 @@ function table(rows: ComparisonRow[]): Content {
 }
 
 /** How a value of the measure is written. */
-export const formatOf = (by: string): Format => (by === "left-out" ? percents(1) : decimals(2));
+export const formatOf = (by: string): NumberFormat => (by === "left-out" ? percents(1) : decimals(2));
 
 export function comparisonFindings({ jobs, best, walkForward, by }: Comparison): string[] {
   if (!jobs || !best || !walkForward)
@@ -166,7 +166,9 @@ export function renderComparison(
   const options = {
     ...shared,
     ...Object.fromEntries(COMPARED_OPTIONS.map((key) => [key, listed(key) || undefined])),
-    ...{ method: undefined, methods: listed("method"), by: comparison.by },
+    method: undefined,
+    methods: listed("method"),
+    by: comparison.by,
   };
   const section = (sample: ComparisonRow["sample"], title: string, how: string): Section => {
     const own = rows.filter((row) => row.sample === sample);

@@ -6,13 +6,13 @@ import { adjusted, gainP } from "../report/summary.ts";
 import type { Score, Selection } from "./comparison.ts";
 
 /** By scored row, with NaN where there is none. */
-export interface History {
+export interface Gains {
   /** A return or, beside `squares`, the part of a sum of squares that is explained. */
   gains: Float64Array;
   squares?: Float64Array;
 }
 
-export interface Candidate extends History {
+export interface Candidate extends Gains {
   name: string;
   /** For each fold, how many scored rows came before it. */
   refits: number[];
@@ -31,21 +31,21 @@ class Running {
   private total = 0;
   private squares = 0;
 
-  add({ gains, squares }: History, row: number): void {
+  add({ gains, squares }: Gains, row: number): void {
     if (Number.isNaN(gains[row])) return;
     this.count++;
     this.total += gains[row];
     this.squares += squares?.[row] ?? gains[row] ** 2;
   }
 
-  measure(history: History): number {
+  measure(history: Gains): number {
     const { count, total, squares } = this;
     if (history.squares) return total / squares;
     return count < 3 ? NaN : total / count / Math.sqrt((squares - total ** 2 / count) / (count - 1));
   }
 }
 
-function scoreOf(history: History, rowsPerYear: number): Score {
+function scoreOf(history: Gains, rowsPerYear: number): Score {
   const running = new Running();
   for (let row = 0; row < history.gains.length; row++) running.add(history, row);
   const { t, p } = icStatistics(history.gains, 1);

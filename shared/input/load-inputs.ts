@@ -22,7 +22,7 @@ import {
   gather,
   panelsByRole,
   panelsOf,
-  type Request,
+  type ReadRequest,
   readPanels,
 } from "./layout/read-source.ts";
 import { Records } from "./layout/records.ts";
@@ -46,13 +46,13 @@ const startOf = ({ from }: Pick<InputOptions, "from">): number => (from ? parseD
 
 function sideRequest(
   { dateColumn, assetColumn, dateFormat, sheet, to }: ReadOptions,
-  holds: Request["holds"],
-): Request {
+  holds: ReadRequest["holds"],
+): ReadRequest {
   const until = to ? parseDay("to", to) + DAY : Infinity;
   return { dateColumn, assetColumn, dateFormat, sheet, until, holds, isSide: true, percent: false };
 }
 
-function panelRequest(options: ReadOptions & Pick<InputOptions, "values" | "valueColumn">): Request {
+function panelRequest(options: ReadOptions & Pick<InputOptions, "values" | "valueColumn">): ReadRequest {
   const { values, valueColumn } = options;
   return { ...sideRequest(options, values), valueColumn, isSide: false, percent: values === "percent" };
 }
@@ -68,7 +68,7 @@ function namesOf({ fields }: Gathered<unknown>, { location }: InputLog): string[
 }
 
 async function readCharacteristics(
-  request: Request,
+  request: ReadRequest,
   panel: Panel,
   lag: number | undefined,
   log: InputLog,
@@ -101,13 +101,13 @@ async function complete(raw: RawPanels, options: TableOptions, panelLog: InputLo
   const logs = [panelLog];
   const open = (option: keyof TableOptions): InputLog =>
     logs[logs.push(new InputLog(option, String(options[option]))) - 1];
-  const request = (holds: Request["holds"]): Request => {
+  const request = (holds: ReadRequest["holds"]): ReadRequest => {
     const { until, ...rest } = sideRequest(options, holds);
     // Monthly files line up by month, so the panel's last month is read whole however the file dates it.
     const lastMonth = isMonthly(spacingOf(panel.times)) ? monthOf(panel.times[panel.times.length - 1]) + DAY : until;
     return { ...rest, until: Math.max(until, lastMonth) };
   };
-  const readPanel = async (holds: Request["holds"], log: InputLog): Promise<Panel> =>
+  const readPanel = async (holds: ReadRequest["holds"], log: InputLog): Promise<Panel> =>
     (await readPanels(request(holds), log)).value;
   const ofPanel = options.values === "percent" ? "percent" : "decimal";
   const inputs: Omit<Inputs, "account"> = { panel, emptyAssets };

@@ -157,16 +157,12 @@ const listOf = <T extends z.ZodType>(option: z.ZodDefault<T>) => list(option.unw
 export const jobSchema = options.extend({
   compare: z
     .strictObject({
-      ...{
-        method: listOf(options.shape.method),
-        window: listOf(options.shape.window),
-        gamma: listOf(options.shape.gamma),
-      },
-      ...{
-        scale: listOf(options.shape.scale),
-        factors: listOf(options.shape.factors),
-        proximate: listOf(options.shape.proximate),
-      },
+      method: listOf(options.shape.method),
+      window: listOf(options.shape.window),
+      gamma: listOf(options.shape.gamma),
+      scale: listOf(options.shape.scale),
+      factors: listOf(options.shape.factors),
+      proximate: listOf(options.shape.proximate),
       by: text("left-out, sharpe, or a strategy such as reversal:5").default("left-out"),
     })
     .optional()

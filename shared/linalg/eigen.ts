@@ -1,7 +1,7 @@
 import { ConvergenceError } from "../errors.ts";
 import { allocate, lazy, scoped, type Vector, vectorOf, zeros } from "./arena.ts";
 import { Dense } from "./dense.ts";
-import { type Estimate, Lanczos, ROUNDING } from "./lanczos.ts";
+import { Lanczos, type RitzValue, ROUNDING } from "./lanczos.ts";
 import type { Product } from "./product.ts";
 import { addScaled, dot, noise, norm, normalize, scale } from "./vector.ts";
 
@@ -51,7 +51,7 @@ const stepLimit = (count: number): number => 600 + 10 * count;
 const stepsFor = (ratio: number): number => Math.log(ratio) / Math.log(STEP_GAIN);
 
 /** How many times larger than allowed the worst residual is. */
-function excess(estimates: Estimate[], tolerance: number, floor: number, rounding: number): number {
+function excess(estimates: RitzValue[], tolerance: number, floor: number, rounding: number): number {
   let worst = 0;
   for (const { value, residual } of estimates) {
     const allowed = (value + residual < floor ? VALUE_ONLY_TOLERANCE : tolerance) * value;

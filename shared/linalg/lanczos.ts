@@ -6,7 +6,7 @@ import type { Product } from "./product.ts";
 import { addScaled, multiply, noise, normalize, scale } from "./vector.ts";
 
 /** An approximate eigenvalue, and the length of A v - value v for its vector. */
-export interface Estimate {
+export interface RitzValue {
   value: number;
   residual: number;
 }
@@ -74,11 +74,11 @@ export class Lanczos {
   }
 
   /** The largest `count` Ritz values, in descending order. */
-  estimates(count: number): Estimate[] {
+  estimates(count: number): RitzValue[] {
     const { steps } = this;
     this.spectrum = this.diagonalize(Math.min(count, steps));
     const { values, mixes } = this.spectrum;
-    const estimates: Estimate[] = [];
+    const estimates: RitzValue[] = [];
     for (let rank = 0; rank < mixes.rows; rank++) {
       const last = mixes.values[(rank + 1) * steps - 1];
       estimates.push({ value: values[rank], residual: Math.abs(this.betas[steps - 1] * last) });
@@ -95,10 +95,10 @@ export class Lanczos {
    * Measures the residuals of the first `vectors`. They then take a step of power iteration, which is free, and gives
    * equal columns loadings that are equal to rounding.
    */
-  refine(vectors: Dense): Estimate[] {
+  refine(vectors: Dense): RitzValue[] {
     const images = this.mixes(0, vectors.rows).times(this.images.slice(0, this.steps));
     const values = this.spectrum?.values ?? [];
-    const estimates: Estimate[] = [];
+    const estimates: RitzValue[] = [];
     for (let rank = 0; rank < vectors.rows; rank++) {
       const [value, vector] = [values[rank], vectors.row(rank)];
       const difference = addScaled(images.row(rank), -value, vector);

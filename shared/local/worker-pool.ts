@@ -5,7 +5,7 @@ import { ConvergenceError, InputError, StorageError } from "../errors.ts";
 import { MemoryStore } from "../store/memory-store.ts";
 import type { Store } from "../store/store.ts";
 import type { Work } from "./work.ts";
-import type { Reply, Request } from "./worker.ts";
+import type { Reply, WorkRequest } from "./worker.ts";
 
 /** Threads that start while the run is being planned. More start if there is work for them. */
 const EAGER = 4;
@@ -43,7 +43,7 @@ export class WorkerPool {
   }
 
   async run(store: Store, work: Work): Promise<void> {
-    const request: Request = { work };
+    const request: WorkRequest = { work };
     const memory = store instanceof MemoryStore ? store : undefined;
     if (memory) request.objects = memory.readAll(await (await import("./work.ts")).keysReadBy(store, work));
     const thread = this.idle.pop() ?? this.start();

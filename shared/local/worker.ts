@@ -7,7 +7,7 @@ import { doWork, type Work } from "./work.ts";
 
 type Objects = [key: string, bytes: Uint8Array][];
 
-export interface Request {
+export interface WorkRequest {
   work: Work;
   /** What the work reads, if its store is in another thread's memory. What it writes then goes back in the reply. */
   objects?: Objects;
@@ -22,7 +22,7 @@ export interface Reply {
 /** An S3 store keeps its connections from task to task. */
 let opened: { out: string; store: Store } | undefined;
 
-async function answer({ work, objects }: Request): Promise<Reply> {
+async function answer({ work, objects }: WorkRequest): Promise<Reply> {
   if (objects) {
     const store = new MemoryStore(objects);
     await doWork(store, work);
@@ -39,7 +39,7 @@ async function answer({ work, objects }: Request): Promise<Reply> {
   return {};
 }
 
-parentPort?.on("message", async (request: Request) => {
+parentPort?.on("message", async (request: WorkRequest) => {
   const reply = await answer(request).catch((error): Reply => {
     const { name = "Error", stack } = error as Partial<Error>;
     return { error: { name, message: messageOf(error), stack } };

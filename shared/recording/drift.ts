@@ -3,7 +3,7 @@ import { allocate, type Indexes, indexesOf, vectorOf, zeros } from "../linalg/ar
 import { Dense } from "../linalg/dense.ts";
 import { filled, pick, place, select } from "../linalg/elements.ts";
 import type { FoldRecord } from "./fold-record.ts";
-import type { Comparison } from "./table.ts";
+import type { FoldComparison } from "./table.ts";
 
 /** A fold's loadings on some of its assets, given by label. */
 function loadingsOn(fold: FoldRecord, shared: Indexes, labels: number): Dense {
@@ -18,7 +18,7 @@ function loadingsOn(fold: FoldRecord, shared: Indexes, labels: number): Dense {
  * factors. `cosines` are between the two spans. The rest have a value for each kept component: its cosine with itself
  * as it was, and the earlier component that is most like it, with their cosine.
  */
-export const drift: Comparison<"cosines" | "own" | "closest" | "closestCosines"> = {
+export const drift: FoldComparison<"cosines" | "own" | "closest" | "closestCosines"> = {
   name: "drift",
   fields: ["cosines", "own", "closest", "closestCosines"],
   against: "lagged",

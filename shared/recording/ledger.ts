@@ -7,7 +7,7 @@ import type { RunContext } from "./table.ts";
 import { tradesRecorder } from "./trades.ts";
 
 /** The strategies of one horizon. */
-interface Pace {
+interface Cadence {
   horizon: number;
   /** By row from the one after the first trade, and by trade; then by strategy. */
   returns: GrowingArray;
@@ -19,7 +19,7 @@ interface Pace {
 /** The trades of all tasks, joined into one history for each strategy and horizon. Rows count from the first fold. */
 export class Ledger {
   readonly strategies: string[];
-  readonly paces: Pace[];
+  readonly cadences: Cadence[];
   readonly times = new GrowingArray();
   /** How many rows have had their signals. */
   private dates = 0;
@@ -29,7 +29,7 @@ export class Ledger {
   constructor({ job }: RunContext) {
     this.job = job;
     this.strategies = strategiesOf(job);
-    this.paces = job.horizons.map((horizon) => ({
+    this.cadences = job.horizons.map((horizon) => ({
       horizon,
       returns: new GrowingArray(),
       turnover: new GrowingArray(),
@@ -47,12 +47,12 @@ export class Ledger {
     const { trades, rows, ...stored } = task.read(tradesRecorder);
     const [returns, turnover, first] = [stored.returns, stored.turnover, seam].map(reader);
     const [count, books] = [this.strategies.length, booksOf(task, this.job)];
-    this.paces.forEach((pace, at) => {
+    this.cadences.forEach((cadence, at) => {
       if (trades[at] === 0) return;
-      pace.turnover.append(first(count));
-      pace.turnover.append(turnover(count * (trades[at] - 1)));
-      pace.returns.append(returns(count * rows[at]));
-      pace.last = books[at];
+      cadence.turnover.append(first(count));
+      cadence.turnover.append(turnover(count * (trades[at] - 1)));
+      cadence.returns.append(returns(count * rows[at]));
+      cadence.last = books[at];
     });
   }
 
@@ -63,12 +63,12 @@ export class Ledger {
   }
 
   /** Before costs. */
-  returnOn(row: number, { returns }: Pace, strategy: number): number {
+  returnOn(row: number, { returns }: Cadence, strategy: number): number {
     const held = row - this.job.tradeLag - 1;
     return held < 0 ? 0 : returns.at(held * this.strategies.length + strategy);
   }
 
-  turnoverOn(row: number, { horizon, turnover }: Pace, strategy: number): number {
+  turnoverOn(row: number, { horizon, turnover }: Cadence, strategy: number): number {
     const date = row - this.job.tradeLag;
     return date % horizon === 0 && date < this.dates
       ? turnover.at((date / horizon) * this.strategies.length + strategy)
@@ -80,7 +80,7 @@ export class Ledger {
   }
 
   /** The time of the signals behind the last targets of a horizon. */
-  lastDate({ horizon }: Pace): number {
+  lastDate({ horizon }: Cadence): number {
     return this.times.at(Math.floor((this.dates - 1) / horizon) * horizon);
   }
 }

@@ -36,7 +36,7 @@ export interface RunContext extends RunFacts {
 }
 
 /** Figures that set a fold's per-asset arrays against those of an earlier fold, which may be in another task. */
-export interface Comparison<Field extends string = string> extends NamedFields<Field> {
+export interface FoldComparison<Field extends string = string> extends NamedFields<Field> {
   /** The fold just before, or the one a drift lag before. */
   against: "previous" | "lagged";
   /** For each fold. `earlier` is undefined if the run has no such fold, and `labels` is how many codes there are. */
@@ -89,7 +89,7 @@ export interface Table {
   /** Why this job cannot have the table, to follow "but". */
   unavailable?(job: Job): string | undefined;
   recorders: Recorder[];
-  comparisons?: Comparison[];
+  comparisons?: FoldComparison[];
   seams?: Seam[];
   /** Whether its assembler needs the details of the tasks that the last horizon spans. */
   needsLastDetails?: boolean;

@@ -34,7 +34,7 @@ export const tradesRecorder = recorder({
   rowsAhead: ({ horizons, tradeLag }) => Math.max(...horizons) + tradeLag,
   start(out, { block, job, origin }) {
     const [strategies, signals, width] = [strategiesOf(job).length, signalsOf(job).length, block.assets.length];
-    const paces = job.horizons.map((horizon) => ({
+    const cadences = job.horizons.map((horizon) => ({
       horizon,
       trades: 0,
       book: emptyBook(strategies, width),
@@ -45,19 +45,19 @@ export const tradesRecorder = recorder({
     return {
       trade(date) {
         const targets = lazy(() => targetsOn(date, strategies, signals, width));
-        for (const pace of paces) {
-          const { horizon, book } = pace;
+        for (const cadence of cadences) {
+          const { horizon, book } = cadence;
           if ((date.row - origin) % horizon !== 0) continue;
-          if (pace.trades++ === 0) pace.first.values.set(targets().values);
-          else pace.turnover.append(turnoverOf(book, targets()));
+          if (cadence.trades++ === 0) cadence.first.values.set(targets().values);
+          else cadence.turnover.append(turnoverOf(book, targets()));
           rebalance(book, targets());
           const traded = date.row + job.tradeLag;
           for (let row = traded + 1; row <= traded + horizon && row < block.times.length; row++)
-            scoped(() => pace.returns.append(earn(book, part(block.returns, row * width, width))));
+            scoped(() => cadence.returns.append(earn(book, part(block.returns, row * width, width))));
         }
       },
       finish() {
-        for (const { trades, book, first, returns, turnover } of paces) {
+        for (const { trades, book, first, returns, turnover } of cadences) {
           out.trades.push(trades);
           out.rows.push(returns.length / strategies);
           if (trades === 0) continue;

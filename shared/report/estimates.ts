@@ -1,21 +1,12 @@
 import studentQuantile from "@stdlib/stats-base-dists-t-quantile";
-import { type Columns, rowsOf } from "../columns.ts";
+import { type Columns, type RowOf, rowsOf } from "../columns.ts";
+import type { icSummary } from "../tables/ic-summary.ts";
 import { SIGNIFICANCE, signalTests } from "./summary.ts";
 
-interface IcSummaryRow {
-  signal: string;
-  horizon: number;
-  n_periods: number;
-  mean: number;
-  ir: number;
-  hit_rate: number;
-  t: number;
-  df: number;
-  p: number;
-}
+type IcSummaryRow = RowOf<typeof icSummary>;
 
 /** A row of `ic_summary`, with the 95% interval of its mean and what is left of its p-value among all the tests. */
-export interface Estimate extends IcSummaryRow {
+export interface IcEstimate extends IcSummaryRow {
   low: number;
   high: number;
   adjustedP: number;
@@ -23,7 +14,7 @@ export interface Estimate extends IcSummaryRow {
 }
 
 /** The rows that have a mean. An interval excludes zero just when the row's own p is under 5%. */
-export function estimatesOf(icSummary: Columns = {}): Estimate[] {
+export function estimatesOf(icSummary: Columns = {}): IcEstimate[] {
   const adjusted = new Map(signalTests(icSummary).map((test) => [`${test.horizon} ${test.signal}`, test.adjustedP]));
   const rows = rowsOf<IcSummaryRow>(icSummary).filter(({ mean }) => Number.isFinite(mean));
   const critical = new Map([...new Set(rows.map(({ df }) => df))].map((df) => [df, studentQuantile(0.975, df)]));
@@ -35,10 +26,10 @@ export function estimatesOf(icSummary: Columns = {}): Estimate[] {
 }
 
 /** At most `most` signals to chart, in their own order: those significant or not minor, the strongest by preference. */
-export function featuredSignals(estimates: Estimate[], isMinor: (signal: string) => boolean, most: number): string[] {
+export function featuredSignals(estimates: IcEstimate[], isMinor: (signal: string) => boolean, most: number): string[] {
   const candidates = estimates.filter(({ signal, isSignificant }) => isSignificant || !isMinor(signal));
-  const namesOf = (rows: Estimate[]): string[] => [...new Set(rows.map(({ signal }) => signal))];
-  const weakness = ({ p }: Estimate): number => (Number.isNaN(p) ? 1 : p);
+  const namesOf = (rows: IcEstimate[]): string[] => [...new Set(rows.map(({ signal }) => signal))];
+  const weakness = ({ p }: IcEstimate): number => (Number.isNaN(p) ? 1 : p);
   const chosen = namesOf(candidates.toSorted((a, b) => weakness(a) - weakness(b))).slice(0, most);
   return namesOf(candidates).filter((signal) => chosen.includes(signal));
 }

@@ -47,7 +47,8 @@ export function stabilityFinding(stability: Stability, rowName: RowName): string
   const space = isStable(stability)
     ? `The factors hold together: in ${percent(held)} of the folds, every direction has ${test}.`
     : `Of ${counted(directions, "direction")}, ${steady || "none"} ${steady > 1 ? "keep" : "keeps"} ${test} in nine folds of ten. All do in ${percent(held)} of the folds.`;
-  const names = new Intl.ListFormat("en").format(changing.map(String));
+  // `Intl.ListFormat` would take 20 ms to load its locale.
+  const names = changing.join(", ").replace(/, (?=\d+$)/, changing.length > 2 ? ", and " : " and ");
   const subject = changing.length > 1 ? `Components ${names} often turn` : `Component ${names} often turns`;
   return changing.length > 0 ? `${space} ${subject} into something else over that time.` : space;
 }

@@ -100,7 +100,10 @@ export function spans(states: Float64Array, buckets: number): { from: number; to
   const size = Math.ceil(states.length / buckets);
   const runs: ReturnType<typeof spans> = [];
   for (let from = 0; from < states.length; from += size) {
-    const [state, to] = [mode(states.subarray(from, from + size)), Math.min(states.length, from + size)];
+    const [state, to] = [
+      size > 1 ? mode(states.subarray(from, from + size)) : states[from],
+      Math.min(states.length, from + size),
+    ];
     const run = runs.at(-1);
     if (run?.state === state) run.to = to;
     else runs.push({ from, to, state });

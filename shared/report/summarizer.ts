@@ -1,7 +1,9 @@
-import { type Columns, Mean, rowsOf } from "../columns.ts";
+import { type Columns, Mean, type RowOf, rowsOf } from "../columns.ts";
 import type { Job } from "../job/schema.ts";
 import { formatTime } from "../panel/panel.ts";
 import type { PanelSummary } from "../panel/panel-summary.ts";
+import type { rSquared } from "../tables/r-squared.ts";
+import type { riskSummary } from "../tables/risk-summary.ts";
 import { StabilityTally } from "./stability-tally.ts";
 import { type Summary, signalTests, strategyTests } from "./summary.ts";
 
@@ -82,13 +84,16 @@ export class Summarizer {
       this.backtest = { costBps: this.job.costBps, tradeLag: this.job.tradeLag, strategies: strategyTests(columns) };
     },
     risk_summary: (columns) => {
-      this.risk = rowsOf<Record<string, number> & { portfolio: string }>(columns).map((row) => ({
-        ...{ portfolio: row.portfolio, periods: row.n_periods, bias: row.bias },
-        ...{ forecast: row.annual_forecast_volatility, realized: row.annual_realized_volatility },
+      this.risk = rowsOf<RowOf<typeof riskSummary>>(columns).map((row) => ({
+        portfolio: row.portfolio,
+        periods: row.n_periods,
+        bias: row.bias,
+        forecast: row.annual_forecast_volatility,
+        realized: row.annual_realized_volatility,
       }));
     },
     r_squared: (columns) => {
-      const [row] = rowsOf<{ total: number; predictive: number; total_left_out: number }>(columns);
+      const [row] = rowsOf<RowOf<typeof rSquared>>(columns);
       if (row) this.rSquared = { totalLeftOut: row.total_left_out, total: row.total, predictive: row.predictive };
     },
   };

@@ -1,5 +1,6 @@
-import { type Columns, rowsOf } from "../columns.ts";
+import { type Columns, type RowOf, rowsOf } from "../columns.ts";
 import type { PanelSummary } from "../panel/panel-summary.ts";
+import type { backtestSummary } from "../tables/backtest-summary.ts";
 
 /** One signal at one horizon. `adjustedP` allows for all the tests of the run, by Holm's method. */
 export interface SignalTest {
@@ -124,19 +125,7 @@ export function signalTests(icSummary: Columns): SignalTest[] {
 }
 
 /** A row of `backtest_summary`. */
-export type StrategyRow = { strategy: string } & Record<
-  | "horizon"
-  | "annual_return"
-  | "annual_volatility"
-  | "sharpe_gross"
-  | "sharpe_net"
-  | "t"
-  | "p"
-  | "annual_turnover"
-  | "break_even_bps"
-  | "max_drawdown",
-  number
->;
+export type StrategyRow = RowOf<typeof backtestSummary>;
 
 /** From the rows of `backtest_summary`. Only a gain counts: a strategy that surely loses is no finding. */
 export function strategyTests(backtestSummary: Columns): StrategyTest[] {

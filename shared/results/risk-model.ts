@@ -83,9 +83,14 @@ export class RiskModel {
     const volatility = Math.sqrt(variance);
     const shareOf = (part: number): number => (variance > 0 ? part / variance : 0);
     return {
-      ...{ asOf: this.asOf, rowName: this.rowName, net: total(held), gross: total(held.map(Math.abs)) },
-      ...{ volatility, annualVolatility: volatility * Math.sqrt(this.rowsPerYear) },
-      ...{ factorVolatility: Math.sqrt(factorVariance), specificVolatility: Math.sqrt(specificVariance) },
+      asOf: this.asOf,
+      rowName: this.rowName,
+      net: total(held),
+      gross: total(held.map(Math.abs)),
+      volatility,
+      annualVolatility: volatility * Math.sqrt(this.rowsPerYear),
+      factorVolatility: Math.sqrt(factorVariance),
+      specificVolatility: Math.sqrt(specificVariance),
       factors: exposure.to1DArray().map((own, k) => ({ factor: k + 1, exposure: own, share: shareOf(own ** 2) })),
       holdings: assets
         .map((asset, i) => ({

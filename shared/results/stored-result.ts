@@ -53,7 +53,11 @@ async function* readGroups(
     }
     const arrays = columns.map(() => new Float64Array(Number(group.num_rows)));
     await parquetRead({
-      ...{ file, metadata, columns: names, rowStart: first, rowEnd: first + arrays[0].length },
+      file,
+      metadata,
+      columns: names,
+      rowStart: first,
+      rowEnd: first + arrays[0].length,
       parsers: parsers as never,
       onChunk({ columnName, columnData, rowStart }) {
         const values = arrays[names.indexOf(columnName)].subarray(rowStart - first);

@@ -8,11 +8,11 @@ import { isS3, openStore } from "../store/open-store.ts";
 import { encodeCsv } from "./csv.ts";
 import type { TableStream } from "./table-stream.ts";
 
-export type Format = "csv" | "parquet" | "arrow";
+export type FileFormat = "csv" | "parquet" | "arrow";
 
-const EXTENSIONS: Record<string, Format> = { csv: "csv", parquet: "parquet", arrow: "arrow", feather: "arrow" };
+const EXTENSIONS: Record<string, FileFormat> = { csv: "csv", parquet: "parquet", arrow: "arrow", feather: "arrow" };
 
-function formatOf(location: string): Format {
+function formatOf(location: string): FileFormat {
   const format = EXTENSIONS[location.slice(location.lastIndexOf(".") + 1).toLowerCase()];
   if (!format) throw new InputError(`The name ${location} does not tell a format. End it in .parquet, .arrow or .csv.`);
   return format;
@@ -51,7 +51,7 @@ async function* encodeArrow(table: TableStream): AsyncGenerator<Uint8Array> {
   yield* pending;
 }
 
-export async function encodeTable(table: TableStream, format: Format, sink: Sink): Promise<void> {
+export async function encodeTable(table: TableStream, format: FileFormat, sink: Sink): Promise<void> {
   if (format !== "parquet") return sink(format === "csv" ? encodeCsv(table) : encodeArrow(table));
   const { ParquetWriter } = await import("../encoding/parquet-writer.ts");
   const writer = new ParquetWriter(sink, table.columns, table.intraday);
@@ -73,7 +73,7 @@ function placeOf(location: string): string {
 
 /** Writes each table to its path or S3 address, whole or not at all. Without `force`, no file is replaced. */
 export async function writeTables(
-  files: [location: string, table: TableStream, format?: Format][],
+  files: [location: string, table: TableStream, format?: FileFormat][],
   force = false,
 ): Promise<void> {
   const writes: (() => Promise<void>)[] = [];

@@ -84,7 +84,11 @@ export function findFactors(z: Dense, present: Dense, count: number, halfLife: n
     const noiseShares = Array.from(portfolios.squared().project(specific));
     const ratio = z.columns * dot(weights, weights);
     return {
-      ...{ weights, returns: mix.times(scores), portfolios, exposures, inflation },
+      weights,
+      returns: mix.times(scores),
+      portfolios,
+      exposures,
+      inflation,
       common: noiseShares.map((share) => Math.max(0, 1 - share)),
       lasting: noiseShares.map((share) => lastingShare(1 / share, ratio)),
     };

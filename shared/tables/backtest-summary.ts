@@ -5,7 +5,7 @@ import { firstTrades } from "../recording/stored-books.ts";
 import { needsReturns, type Table } from "../recording/table.ts";
 import { tradesRecorder } from "../recording/trades.ts";
 
-export const backtestSummary: Table = {
+export const backtestSummary = {
   name: "backtest_summary",
   about: "Each strategy's return, risk and turnover after costs, and the cost at which it breaks even.",
   columns: () =>
@@ -38,13 +38,13 @@ export const backtestSummary: Table = {
         const [start, end] = ledger.span(true);
         const times = ledger.times.values().subarray(start, end);
         for (const [strategy, name] of times.length > 0 ? ledger.strategies.entries() : []) {
-          for (const pace of ledger.paces) {
-            const gross = times.map((_, at) => ledger.returnOn(start + at, pace, strategy));
-            const turnover = times.map((_, at) => ledger.turnoverOn(start + at, pace, strategy));
+          for (const cadence of ledger.cadences) {
+            const gross = times.map((_, at) => ledger.returnOn(start + at, cadence, strategy));
+            const turnover = times.map((_, at) => ledger.turnoverOn(start + at, cadence, strategy));
             const net = gross.map((value, at) => ledger.afterCosts(value, turnover[at]));
             const own = performanceOf({ gross, turnover, net }, rowsPerYear(times));
             rows.add(
-              ...[run.labels.codeOf(name), pace.horizon, times.length, own.annualReturn, own.annualVolatility],
+              ...[run.labels.codeOf(name), cadence.horizon, times.length, own.annualReturn, own.annualVolatility],
               ...[own.sharpeGross, own.sharpeNet, own.t, own.p, own.annualTurnover, own.breakEvenBps, own.maxDrawdown],
             );
           }
@@ -52,4 +52,4 @@ export const backtestSummary: Table = {
       },
     };
   },
-};
+} satisfies Table;

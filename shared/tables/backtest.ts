@@ -29,13 +29,13 @@ export const backtest: Table = {
     const addSettled = (isAll: boolean): void => {
       for (const [, end] = ledger.span(isAll); row < end; row++) {
         for (let strategy = 0; strategy < codes.length; strategy++) {
-          for (const pace of ledger.paces) {
-            const gross = ledger.returnOn(row, pace, strategy);
-            const turnover = ledger.turnoverOn(row, pace, strategy);
+          for (const cadence of ledger.cadences) {
+            const gross = ledger.returnOn(row, cadence, strategy);
+            const turnover = ledger.turnoverOn(row, cadence, strategy);
             rows.add(
               ledger.times.at(row),
               codes[strategy],
-              pace.horizon,
+              cadence.horizon,
               gross,
               turnover,
               ledger.afterCosts(gross, turnover),

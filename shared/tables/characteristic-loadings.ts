@@ -15,7 +15,7 @@ const mapRecorder = recorder({
   }),
 });
 
-export const characteristicLoadings: Table = {
+export const characteristicLoadings = {
   name: "characteristic_loadings",
   about: "IPCA's map from ranked characteristics to exposures.",
   columns: () => columnsOf({ as_of: "time", characteristic: "text", component: "int", loading: "float" }),
@@ -38,4 +38,4 @@ export const characteristicLoadings: Table = {
       },
     };
   },
-};
+} satisfies Table;

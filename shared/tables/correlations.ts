@@ -22,7 +22,7 @@ export const cosinesRecorder = recorder({
   }),
 });
 
-export const correlations: Table = {
+export const correlations = {
   name: "correlations",
   about: "Generalized correlations of the factors with their proximate factors, the reference and an earlier fold.",
   columns: () => columnsOf({ as_of: "time", comparison: "text", rank: "int", correlation: "float", squared: "float" }),
@@ -44,4 +44,4 @@ export const correlations: Table = {
       }
     },
   }),
-};
+} satisfies Table;

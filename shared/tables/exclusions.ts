@@ -41,7 +41,7 @@ interface Stretch {
   last: number;
 }
 
-export const exclusions: Table = {
+export const exclusions = {
   name: "exclusions",
   about: "Each stretch of folds that left an asset out, and why.",
   columns: () => columnsOf({ asset: "text", reason: "text", first_as_of: "time", last_as_of: "time" }),
@@ -102,4 +102,4 @@ export const exclusions: Table = {
       },
     };
   },
-};
+} satisfies Table;

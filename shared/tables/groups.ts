@@ -5,7 +5,7 @@ import type { Table } from "../recording/table.ts";
 /** The group of the assets that the file does not label. */
 const UNLABELLED = "(unlabelled)";
 
-export const groups: Table = {
+export const groups = {
   name: "groups",
   about: "Each proximate factor's absolute and net weight by group.",
   columns: () =>
@@ -41,4 +41,4 @@ export const groups: Table = {
       },
     };
   },
-};
+} satisfies Table;

@@ -4,7 +4,7 @@ import { GrowingArray } from "../recording/recording.ts";
 import type { Table } from "../recording/table.ts";
 import { icRecorder, readIc } from "./ic.ts";
 
-export const icSummary: Table = {
+export const icSummary = {
   name: "ic_summary",
   about: "The mean IC of each signal and horizon, and whether it differs from zero.",
   columns: () =>
@@ -48,4 +48,4 @@ export const icSummary: Table = {
       },
     };
   },
-};
+} satisfies Table;

@@ -2,7 +2,7 @@ import type { Job } from "../job/schema.ts";
 import { foldRecorder } from "../recording/common-recorders.ts";
 import { orientationRecorders } from "../recording/orientation.ts";
 import type { Recorder } from "../recording/recorder.ts";
-import type { Comparison, Seam, Table } from "../recording/table.ts";
+import type { FoldComparison, Seam, Table } from "../recording/table.ts";
 import { backtest } from "./backtest.ts";
 import { backtestSummary } from "./backtest-summary.ts";
 import { characteristicLoadings } from "./characteristic-loadings.ts";
@@ -88,7 +88,7 @@ export function recordersOf(job: Job): Recorder[] {
     : [...new Set([...recorders, ...orientationRecorders(job)])];
 }
 
-export const comparisonsOf = (job: Job): Comparison[] => [
+export const comparisonsOf = (job: Job): FoldComparison[] => [
   ...new Set(neededTables(job).flatMap((table) => table.comparisons ?? [])),
 ];
 

@@ -20,8 +20,8 @@ export const positions: Table = {
     return {
       task: (task) => ledger.add(task),
       finish() {
-        for (const pace of ledger.paces.toSorted((a, b) => ledger.lastDate(a) - ledger.lastDate(b))) {
-          const [{ horizon, last }, date] = [pace, ledger.lastDate(pace)];
+        for (const cadence of ledger.cadences.toSorted((a, b) => ledger.lastDate(a) - ledger.lastDate(b))) {
+          const [{ horizon, last }, date] = [cadence, ledger.lastDate(cadence)];
           if (!last) continue;
           ledger.strategies.forEach((name, strategy, { length }) => {
             const code = run.labels.codeOf(name);

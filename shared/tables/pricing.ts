@@ -106,7 +106,7 @@ function merge(sums: Sums, more: Float64Array, at: number): void {
 
 const noSums = (): Sums => [0, 0, 0];
 
-export const pricing: Table = {
+export const pricing = {
   name: "pricing",
   about: "The Sharpe ratio, pricing error and unexplained variance of each factor set.",
   columns: () =>
@@ -170,4 +170,4 @@ export const pricing: Table = {
       },
     };
   },
-};
+} satisfies Table;

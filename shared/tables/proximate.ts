@@ -2,7 +2,7 @@ import { columnsOf } from "../columns.ts";
 import { proximateRecorder } from "../recording/common-recorders.ts";
 import { needsFixedLoadings, type Table } from "../recording/table.ts";
 
-export const proximate: Table = {
+export const proximate = {
   name: "proximate",
   about: "The assets and weights of each proximate factor.",
   columns: () => columnsOf({ as_of: "time", component: "int", asset: "text", loading: "float", weight: "float" }),
@@ -19,4 +19,4 @@ export const proximate: Table = {
       }
     },
   }),
-};
+} satisfies Table;

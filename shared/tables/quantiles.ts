@@ -75,7 +75,7 @@ const quintileMoves: Seam = {
     }),
 };
 
-export const quantiles: Table = {
+export const quantiles = {
   name: "quantiles",
   about: "The mean forward return of each quintile of each signal, and its turnover.",
   columns: () =>
@@ -114,4 +114,4 @@ export const quantiles: Table = {
       },
     };
   },
-};
+} satisfies Table;

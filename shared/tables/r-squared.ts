@@ -65,7 +65,7 @@ export const errorsRecorder = recorder({
   },
 });
 
-export const rSquared: Table = {
+export const rSquared = {
   name: "r_squared",
   about: "The share of squared returns that the factors explain, and that their premia predict, out of sample.",
   columns: () =>
@@ -90,4 +90,4 @@ export const rSquared: Table = {
       },
     };
   },
-};
+} satisfies Table;

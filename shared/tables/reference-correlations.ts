@@ -19,7 +19,7 @@ const referenceRecorder = recorder({
   }),
 });
 
-export const referenceCorrelations: Table = {
+export const referenceCorrelations = {
   name: "reference_correlations",
   about: "The correlation of each factor and proximate factor with each reference factor, over the window.",
   columns: () =>
@@ -46,4 +46,4 @@ export const referenceCorrelations: Table = {
       }
     },
   }),
-};
+} satisfies Table;

@@ -2,7 +2,7 @@ import { columnsOf, Mean } from "../columns.ts";
 import { CHECKED_PORTFOLIOS, riskChecksRecorder } from "../recording/risk-recorders.ts";
 import type { Table } from "../recording/table.ts";
 
-export const riskSummary: Table = {
+export const riskSummary = {
   name: "risk_summary",
   about: "How the risk model's forecasts held out of sample. A bias over 1 means that it understated risk.",
   columns: () =>
@@ -40,4 +40,4 @@ export const riskSummary: Table = {
       },
     };
   },
-};
+} satisfies Table;

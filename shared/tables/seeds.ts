@@ -49,7 +49,7 @@ const seedsRecorder = recorder({
   },
 });
 
-export const seeds: Table = {
+export const seeds = {
   name: "seeds",
   about: "The mean IC and the R-squared, out of sample, of each seed's network on its own.",
   columns: () =>
@@ -86,4 +86,4 @@ export const seeds: Table = {
       },
     };
   },
-};
+} satisfies Table;

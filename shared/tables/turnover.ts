@@ -4,7 +4,7 @@ import { absolute, pick, place, sum } from "../linalg/elements.ts";
 import { addScaled, multiply, scale } from "../linalg/vector.ts";
 import { loadingsRecorder, proximateRecorder, universeRecorder } from "../recording/common-recorders.ts";
 import type { FoldRecord } from "../recording/fold-record.ts";
-import { type Comparison, needsFixedLoadings, type Table } from "../recording/table.ts";
+import { type FoldComparison, needsFixedLoadings, type Table } from "../recording/table.ts";
 
 /** Weights at a gross exposure of 1, and the labels of their assets. */
 interface Portfolio {
@@ -34,7 +34,7 @@ function traded(before: Portfolio, now: Portfolio, labels: number): number {
 }
 
 /** One for each kept component; NaN if the fold before did not keep it. */
-const trading: Comparison<"factors" | "proximate"> = {
+const trading: FoldComparison<"factors" | "proximate"> = {
   name: "turnover",
   fields: ["factors", "proximate"],
   against: "previous",

@@ -61,7 +61,9 @@ function samplesOf(input: JobInput, grid: Job): Job[] {
     throw new InputError(`--by ${grid.compare?.by} needs returns to be priced, and ${refusal}. Use --by left-out.`);
   const parsed = (changes: Partial<JobInput>, traded: string[]): Job => ({
     ...parseOneJob({ ...input, ...changes }),
-    ...{ compare: grid.compare, signalColumns: grid.signalColumns, report: false },
+    compare: grid.compare,
+    signalColumns: grid.signalColumns,
+    report: false,
     tables: ["r_squared", ...(fixedLoadings ? ["correlations"] : []), ...(isPriced ? ["pricing"] : []), ...traded],
   });
   const isTraded = measure.kind === "strategy";

@@ -9,7 +9,7 @@ const LOG_CHANCE = -25;
 const HOLIDAY_ASSETS = 3;
 
 /** What the rows so far show of one asset. */
-interface History {
+interface TradingDays {
   lastSeen: number;
   /** Kept rows since its first value, and those of them on which it had one. */
   rows: number;
@@ -22,7 +22,7 @@ interface History {
 /** Learns, row by row, which assets of a daily panel trade on fewer days of the week than the others. */
 class Calendars {
   private readonly panel: Panel;
-  private readonly histories: History[];
+  private readonly histories: TradingDays[];
   /** Of the kept rows, among assets that were trading. The first two keep the rate of gaps off 0 and 1. */
   private cells = 2;
   private gaps = 1;
@@ -45,7 +45,7 @@ class Calendars {
   isClosedForSome(row: number): boolean {
     const { times, series } = this.panel;
     const day = WEEKEND.indexOf(new Date(times[row]).getUTCDay());
-    const absent: History[] = [];
+    const absent: TradingDays[] = [];
     let [trading, shortWeeks, shortWeeksOpen, absences] = [0, 0, 0, 0];
     this.histories.forEach((history, asset) => {
       if (!this.isTrading(history, row)) return;
@@ -84,7 +84,7 @@ class Calendars {
   }
 
   /** A fund that is valued once a week must not make the panel weekly. */
-  private isTrading({ lastSeen, rows, values }: History, row: number): boolean {
+  private isTrading({ lastSeen, rows, values }: TradingDays, row: number): boolean {
     return this.panel.times[row] - lastSeen < 7 * DAY && values >= 0.6 * rows;
   }
 }

@@ -1,8 +1,8 @@
 import { type Data, DataType, type RecordBatch, type Schema, util, type Vector } from "apache-arrow";
-import type { Column, Frame } from "./frame.ts";
+import type { FileColumn, Frame } from "./frame.ts";
 import { type Cell, type Target, type TypedColumn, typedBatch } from "./typed-batch.ts";
 
-function kindOf(type: DataType): Column["kind"] {
+function kindOf(type: DataType): FileColumn["kind"] {
   if (DataType.isDate(type) || DataType.isTimestamp(type)) return "time";
   if (DataType.isUtf8(type) || DataType.isLargeUtf8(type) || DataType.isUtf8View(type)) return "text";
   if (DataType.isFixedSizeBinary(type)) return "text";

@@ -1,6 +1,6 @@
 import { filled, rowParser, widthOf } from "./csv-rows.ts";
 import type { DateReader } from "./dates.ts";
-import type { Column } from "./frame.ts";
+import type { FileColumn } from "./frame.ts";
 import { isNoteLine, labelOf, namesOfHeader } from "./header-lines.ts";
 import { DATE_NAMES, plainName } from "./names.ts";
 import { isMissing, marksOf } from "./numbers.ts";
@@ -20,7 +20,7 @@ export interface CsvHints {
 
 export interface CsvHeader {
   separator: string;
-  columns: Column[];
+  columns: FileColumn[];
   /** Rows that are not blank: the titles, then those of the header. */
   titles: string[][];
   rows: string[][];
@@ -60,8 +60,8 @@ function findDatedHeader({ rows }: Sample, { dates, dateColumn }: CsvHints): [ro
   return undefined;
 }
 
-function kindOf(cells: string[], dates: DateReader): Column["kind"] {
-  let kind: Column["kind"] | undefined;
+function kindOf(cells: string[], dates: DateReader): FileColumn["kind"] {
+  let kind: FileColumn["kind"] | undefined;
   for (const cell of cells) {
     if (isMissing(cell)) continue;
     if (/^\d+$/.test(cell)) kind = "integer";
@@ -133,7 +133,7 @@ export function findHeader(
   const [top, end] = implied ? [0, 0] : dateColumn < 0 ? [at, at + 1] : headerAround(rows, at, isDated);
   const lines = rows.slice(top, end).map((line) => line.map((name) => name.replaceAll(`${separator}\n`, " ").trim()));
   const body = rows.slice(end).filter(isDated);
-  const columns = (implied ?? namesOfHeader(lines, refuse)).map((name, column): Column => {
+  const columns = (implied ?? namesOfHeader(lines, refuse)).map((name, column): FileColumn => {
     const cells = body.map((row) => row[column] ?? "");
     const isRepeat =
       dateColumn >= 0 &&

@@ -3,7 +3,7 @@ import { trimmed } from "../../panel/panel.ts";
 import type { CsvHeader } from "./csv-header.ts";
 import { filled, widthOf } from "./csv-rows.ts";
 import type { DateReader } from "./dates.ts";
-import type { Batch, Key, Selection } from "./frame.ts";
+import type { ColumnSelection, DecodedRecords, KeyColumn } from "./frame.ts";
 import { isMissing, marksOf } from "./numbers.ts";
 
 const BATCH_CELLS = 2 ** 21;
@@ -14,13 +14,13 @@ interface Context {
   log: InputLog;
   /** Of the file, which bounds its rows. */
   size: number;
-  emit(batch: Batch): void;
+  emit(batch: DecodedRecords): void;
   refuse(problem: string): never;
 }
 
 /** Takes the rows under a header and gathers those of the first table into batches. The rest is counted or refused. */
 export class CsvTable {
-  private readonly dates: Key[];
+  private readonly dates: KeyColumn[];
   /** The cells that a row must have. */
   private readonly width: number;
   private readonly codes: Int32Array[];
@@ -33,10 +33,10 @@ export class CsvTable {
   private gap?: string;
   /** A line that is harmless at the end of the table, such as a total, but not if records follow it. */
   private doubt?: string;
-  private readonly selection: Selection;
+  private readonly selection: ColumnSelection;
   private readonly context: Context;
 
-  constructor(selection: Selection, context: Context) {
+  constructor(selection: ColumnSelection, context: Context) {
     this.selection = selection;
     this.context = context;
     const { keys, values, numbers } = selection;
@@ -71,7 +71,7 @@ export class CsvTable {
   }
 
   /** Text with digits beside numbers is taken for a date, so that a mistyped one is refused. */
-  private isDated(cells: string[], { column, dictionary }: Key): boolean {
+  private isDated(cells: string[], { column, dictionary }: KeyColumn): boolean {
     const cell = cells[column] ?? "";
     if (dictionary.find(cell) >= 0 || this.context.dates.looksLikeDate(cell)) return cell !== "";
     return /\d/.test(cell) && this.hasNumbers(cells);

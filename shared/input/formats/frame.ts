@@ -3,7 +3,7 @@ import { checkLimit } from "../../panel/limits.ts";
 import type { Series } from "../../panel/panel.ts";
 import type { NumberReader } from "./numbers.ts";
 
-export interface Column {
+export interface FileColumn {
   name: string;
   /** Declared by the file, or for CSV what its first rows show. */
   kind: "time" | "text" | "integer" | "number" | "other";
@@ -44,7 +44,7 @@ export class Dictionary {
   }
 }
 
-export interface Key {
+export interface KeyColumn {
   column: number;
   dictionary: Dictionary;
   /** Whether it holds dates or, if they are split over columns, their first part. */
@@ -53,8 +53,8 @@ export interface Key {
 }
 
 /** The columns to decode. */
-export interface Selection {
-  keys: Key[];
+export interface ColumnSelection {
+  keys: KeyColumn[];
   values: number[];
   /** For values that are stored as text. */
   numbers: NumberReader;
@@ -63,7 +63,7 @@ export interface Selection {
 }
 
 /** Consecutive records of the selected columns. The receiver owns the arrays. */
-export interface Batch {
+export interface DecodedRecords {
   length: number;
   /** Codes in each key's dictionary. */
   keys: Int32Array[];
@@ -73,8 +73,8 @@ export interface Batch {
 /** A table in any format, of which only the column names have been decoded so far. */
 export interface Frame {
   format: string;
-  columns: Column[];
+  columns: FileColumn[];
   /** The number of records, if the file declares it. */
   length?: number;
-  scan(selection: Selection, emit: (batch: Batch) => void, log: InputLog): Promise<void>;
+  scan(selection: ColumnSelection, emit: (batch: DecodedRecords) => void, log: InputLog): Promise<void>;
 }

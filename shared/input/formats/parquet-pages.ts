@@ -9,7 +9,7 @@ import type { Decompress } from "./codecs.ts";
 
 export const ENCODINGS = { plain: 0, oldDictionary: 2, runs: 3, dictionary: 8 };
 
-export interface Page {
+export interface ParquetPage {
   isDictionary: boolean;
   /** Of cells, nulls included. */
   count: number;
@@ -58,7 +58,12 @@ export class ThriftReader {
 }
 
 /** The next page of a flat column, checked and unpacked. */
-export function readPage(reader: ThriftReader, decompress: Decompress, isNullable: boolean, location: string): Page {
+export function readPage(
+  reader: ThriftReader,
+  decompress: Decompress,
+  isNullable: boolean,
+  location: string,
+): ParquetPage {
   const [, , fullSize, size, checksum, v1, , dictionary, v2] = reader.struct();
   const stored = reader.take(size);
   if (checksum !== undefined && crc32(stored) !== checksum >>> 0) throw new Error("a page fails its checksum");
@@ -92,7 +97,7 @@ export const PARSERS = {
 
 /** Values in any encoding and of any type. The library reads them as a file of one page, without nulls. */
 export async function decodeValues(
-  { count, encoding, values }: Omit<Page, "isDictionary" | "flags">,
+  { count, encoding, values }: Omit<ParquetPage, "isDictionary" | "flags">,
   element: SchemaElement,
 ): Promise<DecodedArray> {
   const field = (value: number): number[] => [

@@ -8,7 +8,7 @@ import {
 } from "hyparquet";
 import { uncleared } from "../../bytes.ts";
 import { checkCells } from "../../panel/limits.ts";
-import type { Column, Frame } from "./frame.ts";
+import type { FileColumn, Frame } from "./frame.ts";
 import { type InputFile, READ_BYTES } from "./input-file.ts";
 import { decodeColumn } from "./parquet-column.ts";
 import { PARSERS } from "./parquet-pages.ts";
@@ -19,7 +19,7 @@ const SMALL_READ = 2 ** 20;
 /** Few requests, of a size that stays in the processor's cache. */
 const LARGE_READ = 2 ** 23;
 
-function kindOf({ element, children }: SchemaTree): Column["kind"] {
+function kindOf({ element, children }: SchemaTree): FileColumn["kind"] {
   const { type, repetition_type, logical_type, converted_type } = element;
   const meaning = logical_type?.type ?? converted_type ?? "";
   if (children.length > 0 || repetition_type === "REPEATED") return "other";
@@ -53,20 +53,20 @@ async function arrowColumns({ schema, key_value_metadata: labels }: FileMetaData
   return (await import("./arrow-ipc.ts")).columnsOfSchema(Buffer.from(labelled("ARROW:schema"), "base64"));
 }
 
-interface Chunk {
+interface ColumnBytes {
   meta: ColumnMetaData;
   start: number;
   end: number;
 }
 
 /** Gives the bytes of each chunk in turn, fetching neighbours together. They last until the next are asked for. */
-async function* fetchChunks(file: InputFile, chunks: Chunk[]): AsyncGenerator<[Chunk, Uint8Array]> {
+async function* fetchChunks(file: InputFile, chunks: ColumnBytes[]): AsyncGenerator<[ColumnBytes, Uint8Array]> {
   const longest = chunks.reduce((most, { start, end }) => Math.max(most, end - start), LARGE_READ);
   const room = file.size > READ_BYTES ? uncleared(longest) : undefined;
   for (let next = 0; next < chunks.length;) {
     const run = [chunks[next++]];
     let { start, end } = run[0];
-    const isNear = (chunk: Chunk) =>
+    const isNear = (chunk: ColumnBytes) =>
       chunk.start >= end && chunk.start - end <= SMALL_READ && chunk.end - start <= LARGE_READ;
     for (; next < chunks.length && isNear(chunks[next]); next++) end = run[run.push(chunks[next]) - 1].end;
     const bytes = await file.read(start, end, room);
@@ -92,7 +92,7 @@ export async function openParquet(file: InputFile): Promise<Frame> {
     const selected = selectedColumns(selection);
     checkCells(file.location, file.size, length * selection.values.length);
     const chunks = groups.flatMap((group) =>
-      selected.map((column): Chunk => {
+      selected.map((column): ColumnBytes => {
         const meta = group.columns[leaves.get(fields[column].element) ?? -1]?.meta_data;
         const start = Number(meta?.dictionary_page_offset || meta?.data_page_offset);
         const end = start + Number(meta?.total_compressed_size);

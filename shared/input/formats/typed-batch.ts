@@ -1,7 +1,7 @@
 import { uncleared } from "../../bytes.ts";
 import { trimmed } from "../../panel/panel.ts";
 import { periodEnds } from "./date-numbers.ts";
-import type { Batch, Column, Selection } from "./frame.ts";
+import type { ColumnSelection, DecodedRecords, FileColumn } from "./frame.ts";
 import { wallClock } from "./zones.ts";
 
 /** A cell as Parquet or Arrow stores it. A time is in milliseconds since 1970. */
@@ -13,7 +13,7 @@ export interface Target {
   convert(cell: Cell): number;
 }
 
-export interface TypedColumn extends Column {
+export interface TypedColumn extends FileColumn {
   /** Of a timestamp that is stored in UTC. */
   zone?: string;
   /** Of an integer that numbers pandas' periods: their frequency. */
@@ -21,7 +21,7 @@ export interface TypedColumn extends Column {
 }
 
 /** The selected columns in the order of the file, which is the order in which `typedBatch` asks for them. */
-export function selectedColumns({ keys, values }: Selection): number[] {
+export function selectedColumns({ keys, values }: ColumnSelection): number[] {
   return [...keys.map(({ column }) => column), ...values].sort((a, b) => a - b);
 }
 
@@ -38,13 +38,13 @@ const ROOM = 5 * 2 ** 20;
 
 /** Builds a batch of a typed format one column at a time, so that a mostly empty column is soon let go. */
 export async function typedBatch(
-  selection: Selection,
+  selection: ColumnSelection,
   columns: TypedColumn[],
   length: number,
   decode: (column: number, target: Target) => void | Promise<void>,
-): Promise<Batch> {
+): Promise<DecodedRecords> {
   const { keys, values, numbers } = selection;
-  const batch: Batch = { length, keys: [], values: [] };
+  const batch: DecodedRecords = { length, keys: [], values: [] };
   const slots = new Map(values.map((column, slot) => [column, slot]));
   let room = new Float64Array(0);
   for (const column of selectedColumns(selection)) {

@@ -13,7 +13,7 @@ const LONG_STRETCH = 12;
 type Visit = (asset: number, row: number, at: number, count: number) => void;
 
 /** One series an asset, made in two passes over the stretches: the first finds each one's rows, and the second fills them. */
-class Assembler {
+class SeriesBuilder {
   private readonly firsts: Int32Array;
   private readonly ends: Int32Array;
   /** For each asset, how many of its first rows have been written. */
@@ -106,8 +106,8 @@ class Assembler {
 /** Puts stretches in any order into one series an asset. They are spent. */
 export function assemble(stretches: ColumnCells[], axes: Axes, log: InputLog): Panel {
   const { times, intraday, assets } = axes;
-  const assembler = new Assembler(stretches, axes, log);
-  for (const stretch of stretches) scoped(() => assembler.place(stretch));
-  const series = assets.map((_, asset) => assembler.seriesOf(asset));
+  const builder = new SeriesBuilder(stretches, axes, log);
+  for (const stretch of stretches) scoped(() => builder.place(stretch));
+  const series = assets.map((_, asset) => builder.seriesOf(asset));
   return { times, intraday, assets, series };
 }

@@ -1,10 +1,13 @@
 import { InputError } from "../../errors.ts";
 import { quoted } from "../../panel/input-log.ts";
-import type { Column } from "../formats/frame.ts";
+import type { FileColumn } from "../formats/frame.ts";
 import { plainName } from "../formats/names.ts";
 
 /** A column of the file, or a value that its path gives to all of its records. */
-export type Origin = Column & { plain: string } & ({ index: number; fixed?: never } | { index?: never; fixed: string });
+export type Origin = FileColumn & { plain: string } & (
+    | { index: number; fixed?: never }
+    | { index?: never; fixed: string }
+  );
 
 /** Chooses among a file's columns, and refuses where two would do. */
 export class ColumnFinder {
@@ -12,7 +15,7 @@ export class ColumnFinder {
   private readonly location: string;
   private readonly isSide: boolean;
 
-  constructor(location: string, columns: Column[], isSide: boolean) {
+  constructor(location: string, columns: FileColumn[], isSide: boolean) {
     this.location = location;
     this.isSide = isSide;
     this.columns = columns.map((column, index) => ({ ...column, plain: plainName(column.name), index }));
@@ -51,7 +54,7 @@ export class ColumnFinder {
   }
 }
 
-export const isNumeric = ({ kind }: Column): boolean => kind === "number" || kind === "integer";
+export const isNumeric = ({ kind }: FileColumn): boolean => kind === "number" || kind === "integer";
 
 export const FILE_NAME = "the file's name";
 

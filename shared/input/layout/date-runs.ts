@@ -4,37 +4,37 @@ import { lookUp, orderOfCodes, runBounds } from "../../linalg/codes.ts";
 import { padded, type Series, within } from "../../panel/panel.ts";
 import { BLOCK_RECORDS, type Collector, type ColumnCells, type RecordKeys, reordered } from "./column-cells.ts";
 
-export type Column = Series & { field: number };
+export type FieldCells = Series & { field: number };
 
 /** Records in runs that share a date. */
-export interface Batch {
+export interface DatedRecords {
   /** The code of each run's date. */
   dates: Int32Array;
   /** Where each run starts, and last where they all end. */
   starts: Int32Array;
   /** The code of each record's asset. */
   assets: Int32Array;
-  columns: Column[];
+  columns: FieldCells[];
 }
 
 /** The records of one asset, from a wide file or a file of its own. */
 interface AssetRecords {
   dates: Int32Array;
   asset: number;
-  columns: Column[];
+  columns: FieldCells[];
 }
 
-export type DateKeys = Omit<Batch, "columns"> | Pick<RecordKeys, "dates">;
+export type DateKeys = Omit<DatedRecords, "columns"> | Pick<RecordKeys, "dates">;
 
 /** Records that are already in runs of this length, on average, are left as they are. */
 const LONG_ENOUGH = 32;
 
-function runsOf(dates: Indexes, assets: Int32Array, bounds = runBounds(dates)): Omit<Batch, "columns"> {
+function runsOf(dates: Indexes, assets: Int32Array, bounds = runBounds(dates)): Omit<DatedRecords, "columns"> {
   return { dates: lookUp(dates, firstIndexes(bounds, bounds.length - 1)).slice(), starts: bounds.slice(), assets };
 }
 
 /** Changes the columns. Their values stay in the same memory, unless they were cut short. */
-function groupByDate(codes: Int32Array, assets: Int32Array, columns: Series[]): Omit<Batch, "columns"> {
+function groupByDate(codes: Int32Array, assets: Int32Array, columns: Series[]): Omit<DatedRecords, "columns"> {
   return scoped(() => {
     const dates = indexesOf(codes);
     const bounds = runBounds(dates);
@@ -65,7 +65,7 @@ export const inDateRuns: Collector<DateKeys> = {
 };
 
 /** From the first value of any of its columns to the last. */
-function assetRecordsOf(dates: Int32Array, asset: number, columns: Column[]): AssetRecords {
+function assetRecordsOf(dates: Int32Array, asset: number, columns: FieldCells[]): AssetRecords {
   const from = columns.reduce((least, { first }) => Math.min(least, first), Infinity);
   const to = columns.reduce((most, { first, values }) => Math.max(most, first + values.length), 0);
   for (const column of columns) column.first -= from;
@@ -73,7 +73,7 @@ function assetRecordsOf(dates: Int32Array, asset: number, columns: Column[]): As
 }
 
 /** Takes about a block's worth from the end of pieces that have the same fields. */
-function takeBatch(pieces: AssetRecords[]): Batch {
+function takeBatch(pieces: AssetRecords[]): DatedRecords {
   let [next, length] = [pieces.length, 0];
   while (next > 0 && length < BLOCK_RECORDS) length += pieces[--next].dates.length;
   const [dates, assets] = [new Int32Array(length), new Int32Array(length)];
@@ -90,17 +90,17 @@ function takeBatch(pieces: AssetRecords[]): Batch {
 }
 
 /** From the stretches of each field, which are spent. */
-export function batchesOf(fields: ColumnCells<DateKeys>[][]): Batch[] {
-  const byKeys = new Map<DateKeys, Map<number, Column[]>>();
+export function batchesOf(fields: ColumnCells<DateKeys>[][]): DatedRecords[] {
+  const byKeys = new Map<DateKeys, Map<number, FieldCells[]>>();
   fields.forEach((stretches, field) => {
     for (const { keys, asset = -1, cells } of stretches.splice(0)) {
-      const byAsset = byKeys.get(keys) ?? new Map<number, Column[]>();
+      const byAsset = byKeys.get(keys) ?? new Map<number, FieldCells[]>();
       const columns = byAsset.get(asset) ?? [];
       columns.push({ first: cells.first, values: cells.values, field });
       byKeys.set(keys, byAsset.set(asset, columns));
     }
   });
-  const [batches, byFields] = [[] as Batch[], new Map<string, AssetRecords[]>()];
+  const [batches, byFields] = [[] as DatedRecords[], new Map<string, AssetRecords[]>()];
   for (const [keys, byAsset] of byKeys) {
     for (const [asset, columns] of byAsset) {
       if ("starts" in keys) batches.push({ ...keys, columns });

@@ -2,7 +2,7 @@ import { quoted } from "../../panel/input-log.ts";
 import type { InputOptions } from "../../panel/input-options.ts";
 import type { DateReader } from "../formats/dates.ts";
 import { stemOf } from "../formats/files.ts";
-import type { Column } from "../formats/frame.ts";
+import type { FileColumn } from "../formats/frame.ts";
 import type { Place } from "../formats/input-file.ts";
 import {
   ASSET_NAMES,
@@ -165,7 +165,7 @@ function describe({ name, index }: Origin): string {
 }
 
 /** Decides from names and types alone where a file has its dates, assets and values. */
-export function findLayout(columns: Column[], file: Place, wanted: Wanted, dates: DateReader): Layout {
+export function findLayout(columns: FileColumn[], file: Place, wanted: Wanted, dates: DateReader): Layout {
   const finder = new ColumnFinder(file.location, columns, wanted.isSide);
   const isCandidate = (column: Origin): boolean =>
     !isUnnamed(column.name) && (isNumeric(column) || column.kind === "text");

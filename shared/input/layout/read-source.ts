@@ -4,7 +4,7 @@ import { checkLimit } from "../../panel/limits.ts";
 import type { Panel } from "../../panel/panel.ts";
 import { DateReader } from "../formats/dates.ts";
 import { visitFrames } from "../formats/files.ts";
-import { type Batch, Dictionary, type Frame } from "../formats/frame.ts";
+import { type DecodedRecords, Dictionary, type Frame } from "../formats/frame.ts";
 import type { Place } from "../formats/input-file.ts";
 import type { SPLIT_NAMES } from "../formats/names.ts";
 import { NumberReader } from "../formats/numbers.ts";
@@ -16,7 +16,7 @@ import { findLayout, type Wanted } from "./layout.ts";
 import { type NamedFile, withoutPeriods } from "./period-files.ts";
 import { recordKeys } from "./record-keys.ts";
 
-export interface Request extends Wanted {
+export interface ReadRequest extends Wanted {
   dateFormat?: string;
   sheet?: string;
   /** Whether values are in percent. */
@@ -58,11 +58,11 @@ export class Gatherer<Keys> {
   private readonly unused = new Set<string>();
   private readonly named: NamedFile[] = [];
   private cells = 0;
-  private readonly request: Request;
+  private readonly request: ReadRequest;
   private readonly log: InputLog;
   private readonly collector: Collector<Keys>;
 
-  constructor(request: Request, log: InputLog, collector: Collector<Keys>) {
+  constructor(request: ReadRequest, log: InputLog, collector: Collector<Keys>) {
     this.request = request;
     this.log = log;
     this.collector = collector;
@@ -96,7 +96,7 @@ export class Gatherer<Keys> {
     }
     const stretches = values.map((): ColumnCells<Keys>[] => []);
     let ends: number[] = [];
-    const receive = (batch: Batch): void => {
+    const receive = (batch: DecodedRecords): void => {
       if (frame.length === undefined) count(batch.length);
       for (const { slots, ...own } of keysOf(batch)) {
         for (const slot of slots) if (values[slot].isQuoted) toPrices(batch.values[slot].values);
@@ -142,7 +142,7 @@ export class Gatherer<Keys> {
 
 /** The one reader of dated files: all that is at the log's location. */
 export async function gather<Keys>(
-  request: Request,
+  request: ReadRequest,
   log: InputLog,
   collector: Collector<Keys>,
 ): Promise<Gathered<Keys>> {
@@ -170,6 +170,6 @@ export function panelsByRole(gathered: Gathered<Runs>, log: InputLog): RawPanels
 
 export type RawPanels = { value: Panel } & Partial<Record<keyof typeof SPLIT_NAMES | "delisting", Panel>>;
 
-export async function readPanels(request: Request, log: InputLog): Promise<RawPanels> {
+export async function readPanels(request: ReadRequest, log: InputLog): Promise<RawPanels> {
   return panelsByRole(await gather(request, log, new SeriesCollector()), log);
 }

@@ -1,4 +1,4 @@
-import { type Batch, Dictionary, type Key } from "../formats/frame.ts";
+import { type DecodedRecords, Dictionary, type KeyColumn } from "../formats/frame.ts";
 import type { RecordKeys } from "./column-cells.ts";
 import { joinDateParts } from "./date-columns.ts";
 import type { Layout } from "./layout.ts";
@@ -13,7 +13,7 @@ export function recordKeys(
   { date: parts, asset, values }: Layout,
   dates: Dictionary,
   assets: Dictionary,
-): { keys: Key[]; of(batch: Batch): KeyedColumns[] } {
+): { keys: KeyColumn[]; of(batch: DecodedRecords): KeyedColumns[] } {
   if (parts.length === 0) {
     const groups = [...Map.groupBy(values.keys(), (slot) => values[slot].dates as number)];
     return {
@@ -22,14 +22,14 @@ export function recordKeys(
     };
   }
   const isSplit = parts.length > 1;
-  const keys = parts.flatMap(({ index: column }, at): Key[] =>
+  const keys = parts.flatMap(({ index: column }, at): KeyColumn[] =>
     column === undefined
       ? []
       : [{ column, dictionary: isSplit ? new Dictionary(dates.location, "rows") : dates, isDate: at === 0 }],
   );
   if (asset?.index !== undefined) keys.push({ column: asset.index, dictionary: assets, isAsset: true });
   const joined = new Map<string, number>();
-  const datesOf = (batch: Batch): Int32Array => {
+  const datesOf = (batch: DecodedRecords): Int32Array => {
     if (parts[0].fixed !== undefined) return new Int32Array(batch.length).fill(dates.code(parts[0].fixed));
     if (!isSplit) return batch.keys[0];
     return batch.keys[0].map((_, record) => {

@@ -8,10 +8,10 @@ import { padded, valueAt, within } from "../../panel/panel.ts";
 import { type Axes, BLANK, LATE } from "./axes.ts";
 import { CellChecks } from "./cell-checks.ts";
 import type { ColumnCells } from "./column-cells.ts";
-import { type Batch, batchesOf, type DateKeys } from "./date-runs.ts";
+import { batchesOf, type DatedRecords, type DateKeys } from "./date-runs.ts";
 
 /** A batch's records from one place up to another, which share a date. */
-type Visit = (batch: Batch, from: number, to: number) => void;
+type Visit = (batch: DatedRecords, from: number, to: number) => void;
 
 /**
  * Many fields, to be read a row at a time. Values stay where they were decoded, with one index of them for all fields.
@@ -25,7 +25,7 @@ export class Records {
   readonly bytes: number;
   private readonly checks: CellChecks;
   /** With the assets of the axes in place of their codes. */
-  private readonly batches: Batch[];
+  private readonly batches: DatedRecords[];
   /** The batch and the number of each run, row after row; and where those of each row start. */
   private readonly runs: Int32Array;
   private readonly starts: Int32Array;
@@ -63,7 +63,7 @@ export class Records {
     this.eachRun(row, (batch, from, to) => scoped(() => this.copyRun(batch, from, to, row, latest)));
   }
 
-  private copyRun({ assets, columns }: Batch, from: number, to: number, row: number, latest: Dense): void {
+  private copyRun({ assets, columns }: DatedRecords, from: number, to: number, row: number, latest: Dense): void {
     const [indexes, room] = [indexesOf(assets.subarray(from, to)), allocate(to - from)];
     for (const column of columns) {
       const cells = within(column, from, to);
@@ -89,7 +89,7 @@ export class Records {
   }
 
   /** Values without a date or an asset are accounted for, and become gaps. */
-  private clearBlanks(batch: Batch, { rowOf }: Axes): void {
+  private clearBlanks(batch: DatedRecords, { rowOf }: Axes): void {
     const { dates, starts, assets, columns } = batch;
     const hasBlank = assets.includes(BLANK);
     for (let run = 0; run < dates.length; run++) {

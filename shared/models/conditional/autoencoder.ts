@@ -5,12 +5,12 @@ import type { Explanation, Exposures, Fit, Model, Signal } from "../model.ts";
 import { fitCrossSection, regress } from "../regression.ts";
 import { returnsAt } from "../universe.ts";
 import {
-  Characteristics,
   characteristicCount,
   characteristicsBytes,
   characteristicsLookback,
+  RankedCharacteristics,
 } from "./characteristics.ts";
-import { rootMeanSquare, type Setting, tangencyMix, trendSignals, weightsOf } from "./conditional-fit.ts";
+import { type FitContext, rootMeanSquare, tangencyMix, trendSignals, weightsOf } from "./conditional-fit.ts";
 import { Network, type Sample, sampleOf } from "./network.ts";
 import { MAX_EPOCHS, type Trained, train } from "./training.ts";
 
@@ -25,7 +25,11 @@ interface Scaling {
   managed: Dense;
 }
 
-function readWindow({ characteristics }: Setting, end: number, rows: number): { samples: Sample[]; scaling: Scaling } {
+function readWindow(
+  { characteristics }: FitContext,
+  end: number,
+  rows: number,
+): { samples: Sample[]; scaling: Scaling } {
   const samples: Sample[] = [];
   const [sums, squares] = [new Float64Array(characteristics.count), new Float64Array(characteristics.count)];
   let [count, total] = [0, 0];
@@ -62,29 +66,29 @@ export class AutoencoderFit implements Fit {
   readonly varianceShare: Float64Array;
   readonly noiseBound = NaN;
   readonly converged: boolean;
-  private readonly setting: Setting;
+  private readonly context: FitContext;
   private readonly scaling: Scaling;
   private readonly network: Network;
   private readonly seeds: Trained[];
 
-  constructor(setting: Setting, scaling: Scaling, network: Network, seeds: Trained[]) {
-    this.setting = setting;
+  constructor(context: FitContext, scaling: Scaling, network: Network, seeds: Trained[]) {
+    this.context = context;
     this.scaling = scaling;
     this.network = network;
     this.seeds = seeds;
-    this.variance = this.varianceShare = new Float64Array(setting.job.factors).fill(NaN);
+    this.variance = this.varianceShare = new Float64Array(context.job.factors).fill(NaN);
     this.kept = seeds.length > 0 ? [...this.variance.keys()] : [];
     this.converged = seeds.every(({ converged }) => converged);
   }
 
   /** Each seed's network as a fit of its own. */
   bySeed(): AutoencoderFit[] {
-    return this.seeds.map((seed) => new AutoencoderFit(this.setting, this.scaling, this.network, [seed]));
+    return this.seeds.map((seed) => new AutoencoderFit(this.context, this.scaling, this.network, [seed]));
   }
 
   explain(row: number): Explanation {
     const { z, output } = this.on(row - 1);
-    const returns = returnsAt(this.setting.block, this.setting.assets, row);
+    const returns = returnsAt(this.context.block, this.context.assets, row);
     // The output is linear in the managed portfolios, and they are linear in the returns.
     const leverage = (): Vector => {
       const { basis, mix } = fitCrossSection(z, returns);
@@ -104,7 +108,7 @@ export class AutoencoderFit implements Fit {
   signals(row: number): Signal[] {
     if (this.kept.length === 0) return [];
     const { z, output } = this.on(row);
-    return [this.premium(row), ...trendSignals(this.setting, row, (returns) => output(regress(z, returns)))];
+    return [this.premium(row), ...trendSignals(this.context, row, (returns) => output(regress(z, returns)))];
   }
 
   /** The seeds' mean output for a unit return of each managed portfolio. Together they span all that it can explain. */
@@ -117,7 +121,7 @@ export class AutoencoderFit implements Fit {
 
   tangencies(row: number): Vector[] {
     return this.kept.length > 0
-      ? [weightsOf(this.setting.characteristics.at(row, this.setting.assets), this.tangency())]
+      ? [weightsOf(this.context.characteristics.at(row, this.context.assets), this.tangency())]
       : [];
   }
 
@@ -135,7 +139,7 @@ export class AutoencoderFit implements Fit {
   /** The characteristics at the close of a row, and the seeds' mean returns given those of the managed portfolios. */
   private on(row: number) {
     const { network, seeds, scaling } = this;
-    const z = this.setting.characteristics.at(row, this.setting.assets);
+    const z = this.context.characteristics.at(row, this.context.assets);
     const sample = sampleOf(z.values, new Float64Array(z.rows));
     const output = (managed: Float64Array): Vector => {
       sample.x = managed.map((value, i) => value * scaling.multipliers[i]);
@@ -176,14 +180,14 @@ export const autoencoder: Model = {
     };
   },
   start(block, job, { window, stride }) {
-    const characteristics = new Characteristics(block, job, stride);
+    const characteristics = new RankedCharacteristics(block, job, stride);
     const network = new Network(characteristics.count, job.hidden, job.factors, block.assets.length);
     return (end, { assets }) => {
-      const setting = { block, job, characteristics, assets };
-      const { samples, scaling } = readWindow(setting, end, Math.min(window, end + 1));
+      const context = { block, job, characteristics, assets };
+      const { samples, scaling } = readWindow(context, end, Math.min(window, end + 1));
       const length = samples.length >= 2 && scaling.unit > 0 ? job.seeds : 0;
       const seeds = Array.from({ length }, (_, index) => train(network, samples, index + 1));
-      return new AutoencoderFit(setting, scaling, network, seeds);
+      return new AutoencoderFit(context, scaling, network, seeds);
     };
   },
 };

@@ -53,7 +53,7 @@ export interface Ranked {
 }
 
 /** Characteristics as the models see them: ranks in [-0.5, 0.5], 0 where missing, and last a constant 1. */
-export class Characteristics {
+export class RankedCharacteristics {
   /** With the constant. */
   readonly count: number;
   private readonly raw: BlockCharacteristics;

@@ -8,13 +8,13 @@ import { addScaled, norm, scale } from "../../linalg/vector.ts";
 import type { Block } from "../block.ts";
 import type { Signal } from "../model.ts";
 import { MOMENTUM_ROWS, REVERSAL_ROWS, trailingSum } from "../signals.ts";
-import type { Characteristics } from "./characteristics.ts";
+import type { RankedCharacteristics } from "./characteristics.ts";
 
 /** What a fit with moving exposures reads after its window. */
-export interface Setting {
+export interface FitContext {
   block: Block;
   job: Job;
-  characteristics: Characteristics;
+  characteristics: RankedCharacteristics;
   /** The fold's universe. */
   assets: Indexes;
 }
@@ -34,7 +34,11 @@ export const weightsOf = (exposures: Dense, mix: Vector): Vector =>
   exposures.combine(gramSolver(exposures)(scale(1, mix)));
 
 /** Momentum and reversal on a row, given the part of any returns that the model explains. */
-export function trendSignals({ block, assets }: Setting, row: number, common: (returns: Vector) => Vector): Signal[] {
+export function trendSignals(
+  { block, assets }: FitContext,
+  row: number,
+  common: (returns: Vector) => Vector,
+): Signal[] {
   const [long, short] = [MOMENTUM_ROWS, REVERSAL_ROWS].map((count) => trailingSum(block, assets, row, count));
   return [
     { values: common(long), scale: rootMeanSquare(long) },

@@ -12,13 +12,13 @@ import { signalNames, trailingSum } from "../signals.ts";
 import { returnsAt } from "../universe.ts";
 import { alternate, type Solution } from "./alternation.ts";
 import {
-  Characteristics,
   characteristicCount,
   characteristicsBytes,
   characteristicsLookback,
   type Ranked,
+  RankedCharacteristics,
 } from "./characteristics.ts";
-import { type Setting, tangencyMix, trendSignals, weightsOf } from "./conditional-fit.ts";
+import { type FitContext, tangencyMix, trendSignals, weightsOf } from "./conditional-fit.ts";
 
 const RANK_VARIANCE = 1 / 12;
 
@@ -35,18 +35,18 @@ export class IpcaFit implements Fit {
   private readonly premia: Vector;
   private readonly tangency: () => Vector;
   private readonly last: { ranked?: Ranked; exposures: Dense };
-  private readonly setting: Setting;
+  private readonly context: FitContext;
 
-  constructor(setting: Setting, { loadings, factors, converged }: Solution) {
-    this.setting = setting;
+  constructor(context: FitContext, { loadings, factors, converged }: Solution) {
+    this.context = context;
     const rows = factors.columns;
     this.loadings = loadings;
     this.converged = converged;
     this.tangency = lazy(() => tangencyMix(factors));
-    this.last = { exposures: new Dense(loadings.rows, setting.assets.length) };
+    this.last = { exposures: new Dense(loadings.rows, context.assets.length) };
     this.kept = Array.from({ length: loadings.rows }, (_, k) => k);
     this.premia = vectorOf(this.kept.map((k) => sum(factors.row(k)) / rows));
-    this.varianceShare = new Float64Array(setting.job.factors).fill(NaN);
+    this.varianceShare = new Float64Array(context.job.factors).fill(NaN);
     this.variance = this.varianceShare.slice();
     for (const k of this.kept) {
       this.variance[k] = (dot(factors.row(k), factors.row(k)) - rows * this.premia[k] ** 2) / (rows - 1);
@@ -55,7 +55,7 @@ export class IpcaFit implements Fit {
 
   /** A factor's portfolio has exposure 1 to it and 0 to the others. It is formed before the row; a gap earns 0. */
   scores(row: number): Scores {
-    const { block, assets } = this.setting;
+    const { block, assets } = this.context;
     const exposures = this.exposures(row - 1);
     const [solve, earned] = [gramSolver(exposures), trailingSum(block, assets, row, 1)];
     const returns = returnsAt(block, assets, row);
@@ -73,7 +73,7 @@ export class IpcaFit implements Fit {
 
   explain(row: number): Explanation {
     const exposures = this.exposures(row - 1);
-    const returns = returnsAt(this.setting.block, this.setting.assets, row);
+    const returns = returnsAt(this.context.block, this.context.assets, row);
     return {
       residual: addScaled(exposures.combine(regress(exposures, returns), -1), 1, returns),
       leverage: () => leverageOf(fitCrossSection(exposures, returns).basis),
@@ -90,7 +90,7 @@ export class IpcaFit implements Fit {
       ...Array.from(this.variance, (_, k) =>
         k < exposures.rows ? { values: scale(this.premia[k], exposures.row(k)), scale: size } : undefined,
       ),
-      ...trendSignals(this.setting, row, (returns) => exposures.combine(regress(exposures, returns))),
+      ...trendSignals(this.context, row, (returns) => exposures.combine(regress(exposures, returns))),
     ];
   }
 
@@ -104,7 +104,7 @@ export class IpcaFit implements Fit {
 
   /** Kept components by assets, as known at the close of the row. They are valid until another row's are asked for. */
   private exposures(row: number): Dense {
-    const { characteristics, assets } = this.setting;
+    const { characteristics, assets } = this.context;
     const { last } = this;
     const ranked = characteristics.rankedAt(row);
     if (ranked !== last.ranked) {
@@ -117,7 +117,7 @@ export class IpcaFit implements Fit {
 }
 
 function startIpca(block: Block, job: Job, { window, stride }: Pace): FoldFitter {
-  const characteristics = new Characteristics(block, job, stride);
+  const characteristics = new RankedCharacteristics(block, job, stride);
   // Each row's moments are made once in a task, and stay while the row is in the window.
   const regressions = new Regressions(window, characteristics.count);
   let held: number[] = [];

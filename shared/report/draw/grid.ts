@@ -1,5 +1,5 @@
 import { max } from "d3-array";
-import type { Format } from "./format.ts";
+import type { NumberFormat } from "./format.ts";
 import { type Content, html } from "./markup.ts";
 import { BLUE, GREY, ORANGE } from "./style.ts";
 
@@ -59,7 +59,7 @@ export interface Heatmap {
   columns: string[];
   values: number[][];
   limit: number;
-  format: Format;
+  format: NumberFormat;
 }
 
 export function heatmap({ across, rows, columns, values, limit, format }: Heatmap): Content {

@@ -9,7 +9,7 @@ import { PALETTE } from "./style.ts";
 // A chart's outer SVG has no view box: its text and dots are placed in percent and keep their size on any screen.
 // Only the paths, in an inner SVG, stretch.
 
-export interface Key {
+export interface LegendKey {
   name: string;
   /** Default: the palette's, in order. */
   colour?: string;
@@ -17,7 +17,7 @@ export interface Key {
 }
 
 /** A value for each place; NaN breaks the line. */
-export interface Line extends Key {
+export interface Line extends LegendKey {
   values: ArrayLike<number>;
   /** The ends of each value's interval. */
   intervals?: [low: number, high: number][];
@@ -40,10 +40,10 @@ export interface Chart {
 const DOTTED = 40;
 
 const share = (value: number): string => `${(100 * value).toFixed(1)}%`;
-const paint = ({ colour, dashed }: Key, index: number): Markup =>
+const paint = ({ colour, dashed }: LegendKey, index: number): Markup =>
   html`style="color:${colour ?? PALETTE[index % PALETTE.length]}" class="${dashed && "dashed"}"`;
 
-export function legend(keys: Key[]): Markup {
+export function legend(keys: LegendKey[]): Markup {
   return html`<div class="legend">${keys.map((key, i) => html`<span><i ${paint(key, i)}></i>${key.name}</span>`)}</div>`;
 }
 
@@ -121,7 +121,7 @@ export function lineChart({ x, unit, lines, holds = [0], log, times = 1, small }
 }
 
 /** A numbered strip for each array of `states`, which holds an index into `keys` for each place. */
-export function stripChart(x: Places, unit: string, keys: Key[], states: Float64Array[]): Content {
+export function stripChart(x: Places, unit: string, keys: LegendKey[], states: Float64Array[]): Content {
   const count = states.length;
   const runs = states.flatMap((row, strip) => spans(row, 500).map((span) => ({ ...span, strip })));
   const layers = keys.map((key, index) => {

@@ -1,5 +1,9 @@
 import { group, max, rollup, sum } from "d3-array";
-import { meanOf, rowsOf } from "../../columns.ts";
+import { meanOf, type RowOf, rowsOf } from "../../columns.ts";
+import type { characteristicLoadings } from "../../tables/characteristic-loadings.ts";
+import type { correlations } from "../../tables/correlations.ts";
+import type { groups } from "../../tables/groups.ts";
+import type { proximate } from "../../tables/proximate.ts";
 import { counted } from "../../text.ts";
 import { crossTable } from "../cross-table.ts";
 import { decimals, percents } from "../draw/format.ts";
@@ -13,10 +17,10 @@ import { byFold, type Run, ranksChart } from "./run.ts";
 const BARS = 10;
 const GROUPS = 25;
 
-type Holding = { component: number; asset: string; weight: number };
-type GroupRow = { component: number; group: string; absolute_weight: number; net_weight: number };
-type Exposure = { component: number; characteristic: string; loading: number };
-type Correlation = { comparison: string; rank: number; correlation: number; squared: number };
+type Holding = RowOf<typeof proximate>;
+type GroupRow = RowOf<typeof groups>;
+type Exposure = RowOf<typeof characteristicLoadings>;
+type Correlation = RowOf<typeof correlations>;
 
 function portfolio(holdings: Holding[]): Content {
   const sorted = holdings.toSorted((a, b) => Math.abs(b.weight) - Math.abs(a.weight));

@@ -1,7 +1,8 @@
-import { type Columns, rowsOf } from "../../columns.ts";
+import { type Columns, type RowOf, rowsOf } from "../../columns.ts";
 import { type Account, isLeftOut, type Omission } from "../../panel/account.ts";
 import { EXAMPLES } from "../../panel/input-log.ts";
 import { formatTime } from "../../panel/panel.ts";
+import type { exclusions } from "../../tables/exclusions.ts";
 import { counted, grouped } from "../../text.ts";
 import { type Content, html } from "../draw/markup.ts";
 import { folded, list, note, wideFigure } from "../draw/page.ts";
@@ -16,12 +17,7 @@ export const REASONS: Record<string, string> = {
   no_values: "No value in any window",
 };
 
-interface Stretch {
-  asset: string;
-  reason: string;
-  first_as_of: number;
-  last_as_of: number;
-}
+type Stretch = RowOf<typeof exclusions>;
 
 /** A list for each reason, with a line for each asset. */
 function byReason(stretches: Stretch[], intraday: boolean): Content {

@@ -1,17 +1,17 @@
 import { categories } from "../draw/axes.ts";
 import { MOST_CHARTS, panels, type Section, wideFigure } from "../draw/page.ts";
-import { type Key, legend, lineChart, stripChart } from "../draw/plot.ts";
+import { type LegendKey, legend, lineChart, stripChart } from "../draw/plot.ts";
 import { BLUE, GREY, ORANGE } from "../draw/style.ts";
 import { boundsFinding, convergenceFinding, varianceFinding } from "../findings.ts";
 import { byFold, type Run } from "./run.ts";
 
-const LINES: (Key & { column: string })[] = [
+const LINES: (LegendKey & { column: string })[] = [
   { column: "variance", name: "variance", colour: BLUE },
   { column: "robust_bound", name: "robust bound", colour: ORANGE },
   { column: "noise_bound", name: "Marchenko-Pastur bound", colour: GREY, dashed: true },
 ];
 
-const STATES: Key[] = [
+const STATES: LegendKey[] = [
   { name: "not kept", colour: "var(--rule)" },
   { name: "kept, not shown to be real", colour: "var(--pale)" },
   { name: "kept and over the robust bound", colour: BLUE },

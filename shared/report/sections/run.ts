@@ -4,7 +4,7 @@ import type { Timeline } from "../draw/axes.ts";
 import type { Content } from "../draw/markup.ts";
 import { lineChart } from "../draw/plot.ts";
 import { BLUE, GREEN, GREY, ORANGE, PINK } from "../draw/style.ts";
-import type { Estimate } from "../estimates.ts";
+import type { IcEstimate } from "../estimates.ts";
 import type { History } from "../history.ts";
 import type { Summary } from "../summary.ts";
 
@@ -15,7 +15,7 @@ export interface Run {
   tables: Partial<Record<string, Columns>>;
   histories: Partial<Record<string, History>>;
   folds: Timeline;
-  estimates: Estimate[];
+  estimates: IcEstimate[];
 }
 
 /** A charted column of a table on the folds, for each of its keys. Empty if the run has no such table. */

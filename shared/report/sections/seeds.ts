@@ -1,18 +1,12 @@
 import { deviation, group, max, mean, min } from "d3-array";
-import { type Columns, rowsOf } from "../../columns.ts";
-import { decimals, type Format, percents } from "../draw/format.ts";
+import { type Columns, type RowOf, rowsOf } from "../../columns.ts";
+import type { seeds } from "../../tables/seeds.ts";
+import { decimals, type NumberFormat, percents } from "../draw/format.ts";
 import { type Field, grid } from "../draw/grid.ts";
 import { type Content, html } from "../draw/markup.ts";
 import { figure } from "../draw/page.ts";
 
-interface SeedRow {
-  seed: number;
-  horizon: number;
-  ic: number;
-  total_left_out: number;
-  total_r_squared: number;
-  predictive_r_squared: number;
-}
+type SeedRow = RowOf<typeof seeds>;
 
 const SPREAD: Record<string, (values: number[]) => number | undefined> = {
   Mean: mean,
@@ -25,7 +19,7 @@ const SPREAD: Record<string, (values: number[]) => number | undefined> = {
 export function seedFigure(table: Columns | undefined): Content {
   const rows = rowsOf<SeedRow>(table);
   const seeds = [...group(rows, ({ seed }) => seed)];
-  const column = (heading: string, format: Format, of: (own: SeedRow[]) => number | undefined): Field<number> => {
+  const column = (heading: string, format: NumberFormat, of: (own: SeedRow[]) => number | undefined): Field<number> => {
     const values = seeds.map(([, own]) => of(own) ?? NaN);
     const spread = Object.values(SPREAD).map((statistic) => html`<b>${format(statistic(values))}</b>`);
     return [heading, (row) => (row < seeds.length ? format(values[row]) : spread[row - seeds.length])];

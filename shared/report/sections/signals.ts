@@ -1,5 +1,6 @@
-import { type Columns, rowsOf } from "../../columns.ts";
+import { type Columns, type RowOf, rowsOf } from "../../columns.ts";
 import type { RowName } from "../../panel/calendar.ts";
+import type { quantiles } from "../../tables/quantiles.ts";
 import { counted } from "../../text.ts";
 import { categories, timeline } from "../draw/axes.ts";
 import { basisPoints, decimals, percents, whole } from "../draw/format.ts";
@@ -7,7 +8,7 @@ import { type Field, grid, heatmap, label, Track } from "../draw/grid.ts";
 import { type Content, html } from "../draw/markup.ts";
 import { figure, folded, note, panels, wideFigure } from "../draw/page.ts";
 import { lineChart } from "../draw/plot.ts";
-import { type Estimate, featuredSignals } from "../estimates.ts";
+import { featuredSignals, type IcEstimate } from "../estimates.ts";
 import { pValue } from "../findings.ts";
 import type { History } from "../history.ts";
 import { cumulative, extremes, monthlyMeans, rollingMean, rollingWindow } from "../series.ts";
@@ -15,21 +16,14 @@ import { cumulative, extremes, monthlyMeans, rollingMean, rollingWindow } from "
 /** As many lines as can be told apart. */
 const MOST_SIGNALS = 6;
 
-interface QuantileRow {
-  signal: string;
-  horizon: number;
-  quantile: number;
-  mean_return: number;
-  excess_return: number;
-  turnover: number;
-}
+type QuantileRow = RowOf<typeof quantiles>;
 
 /** The mean IC, its interval on a scale that `all` share, and its test. */
-export function estimateFields<Row>(all: Estimate[], of: (row: Row) => Estimate | undefined): Field<Row>[] {
+export function estimateFields<Row>(all: IcEstimate[], of: (row: Row) => IcEstimate | undefined): Field<Row>[] {
   const track = new Track(all.flatMap(({ low, high }) => [low, high]));
-  const stressed = ({ isSignificant }: Estimate, text: string): Content =>
+  const stressed = ({ isSignificant }: IcEstimate, text: string): Content =>
     isSignificant ? html`<b>${text}</b>` : text;
-  const fields: Field<Estimate>[] = [
+  const fields: Field<IcEstimate>[] = [
     ["Mean IC", (one) => stressed(one, decimals(4)(one.mean))],
     [html`<div>95% interval</div>`, (one) => track.whisker(one.low, one.mean, one.high, one.isSignificant)],
     ["t", ({ t }) => decimals(2)(t)],
@@ -38,11 +32,11 @@ export function estimateFields<Row>(all: Estimate[], of: (row: Row) => Estimate 
   return fields.map(([heading, cell]) => [heading, (row) => [of(row)].map((one) => (one ? cell(one) : "–"))]);
 }
 
-function summaryGrid(estimates: Estimate[], featured: string[]): Content {
-  const fields: Field<Estimate>[] = [
+function summaryGrid(estimates: IcEstimate[], featured: string[]): Content {
+  const fields: Field<IcEstimate>[] = [
     ["Signal", ({ signal }) => label(signal)],
     ["Horizon", ({ horizon }) => horizon],
-    ...estimateFields<Estimate>(estimates, (one) => one),
+    ...estimateFields<IcEstimate>(estimates, (one) => one),
     ["95% low", ({ low }) => decimals(4)(low)],
     ["95% high", ({ high }) => decimals(4)(high)],
     ["IR", ({ ir }) => decimals(2)(ir)],
@@ -106,7 +100,7 @@ function quintilePanels(rows: QuantileRow[], featured: string[]): Content {
   return panels(featured.map((name) => [name, grid(rowsFor(name), fields)]));
 }
 
-function decayChart(estimates: Estimate[], featured: string[], horizons: number[], rowName: RowName): Content {
+function decayChart(estimates: IcEstimate[], featured: string[], horizons: number[], rowName: RowName): Content {
   const lines = featured.map((name) => {
     const found = horizons.map((h) => estimates.find(({ signal, horizon }) => signal === name && horizon === h));
     const intervals = found.map((one): [number, number] => [one?.low || 0, one?.high || 0]);
@@ -121,7 +115,7 @@ function decayChart(estimates: Estimate[], featured: string[], horizons: number[
 export function signalFigures(
   ic: History | undefined,
   quantiles: Columns | undefined,
-  estimates: Estimate[],
+  estimates: IcEstimate[],
   rowName: RowName,
   isMinor: (signal: string) => boolean = () => false,
 ): { lead: Content[]; figures: Content[] } {

@@ -1,6 +1,7 @@
 import { minIndex, sort } from "d3-array";
-import { meanOf, rowsOf } from "../../columns.ts";
+import { meanOf, type RowOf, rowsOf } from "../../columns.ts";
 import { formatTime } from "../../panel/panel.ts";
+import type { referenceCorrelations } from "../../tables/reference-correlations.ts";
 import { counted } from "../../text.ts";
 import { crossTable } from "../cross-table.ts";
 import { decimals, whole } from "../draw/format.ts";
@@ -15,12 +16,7 @@ import { byFold, type Run, ranksChart } from "./run.ts";
 
 const LINES_SHOWN = 6;
 
-interface ReferenceRow {
-  factor_set: string;
-  component: number;
-  reference: string;
-  correlation: number;
-}
+type ReferenceRow = RowOf<typeof referenceCorrelations>;
 
 /** Each run of folds in which a component is unlike itself a drift lag earlier, and what it was like at its furthest. */
 function slowChanges(

@@ -1,5 +1,6 @@
-import { rowsOf } from "../../columns.ts";
+import { type RowOf, rowsOf } from "../../columns.ts";
 import type { RowName } from "../../panel/calendar.ts";
+import type { pricing } from "../../tables/pricing.ts";
 import { counted } from "../../text.ts";
 import { timeline } from "../draw/axes.ts";
 import { basisPoints, decimals, percents, whole } from "../draw/format.ts";
@@ -14,17 +15,7 @@ import type { Run } from "./run.ts";
 import { seedFigure } from "./seeds.ts";
 import { estimateFields, signalFigures } from "./signals.ts";
 
-interface PricingRow {
-  factor_set: string;
-  sample: string;
-  n_periods: number;
-  sharpe: number;
-  rms_alpha: number;
-  idio_variance: number;
-  annual_sharpe: number;
-  annual_rms_alpha: number;
-  annual_idio_volatility: number;
-}
+type PricingRow = RowOf<typeof pricing>;
 
 const pricingFields = (rowName: RowName): Field<PricingRow>[] => [
   ["Factor set", (row) => row.factor_set],
