@@ -95,22 +95,30 @@ export const PARSERS = {
   timestampFromNanoseconds: (nanos: bigint) => Number(nanos / 1_000_000n),
 };
 
+/** The bytes that start Thrift fields: an integer that follows the field before, and field 5 after field 3. */
+const [NEXT_INTEGER, DATA_PAGE_HEADER] = [0x15, 0x2c];
+
+/** Consecutive fields, each a varint of five bytes. */
+const integers = (...values: number[]): number[] =>
+  values.flatMap((value) => [
+    NEXT_INTEGER,
+    ...[0, 7, 14, 21].map((shift) => (((2 * value) >>> shift) & 127) | 128),
+    value >>> 27,
+  ]);
+
 /** Values in any encoding and of any type. The library reads them as a file of one page, without nulls. */
 export async function decodeValues(
   { count, encoding, values }: Omit<ParquetPage, "isDictionary" | "flags">,
   element: SchemaElement,
 ): Promise<DecodedArray> {
-  const field = (value: number): number[] => [
-    0x15,
-    ...[0, 7, 14, 21, 28].map((shift) => (((2 * value) >>> shift) & 127) | (shift < 28 ? 128 : 0)),
-  ];
+  // In Thrift: the page's type and its two sizes, then a struct with its count and its three encodings.
   const header = [
-    [0, values.length, values.length].flatMap(field),
-    0x2c,
-    [count, encoding, 0, 0].flatMap(field),
+    ...integers(0, values.length, values.length),
+    DATA_PAGE_HEADER,
+    ...integers(count, encoding, 0, 0),
     0,
     0,
-  ].flat();
+  ];
   const bytes = new Uint8Array(header.length + values.length);
   bytes.set(header);
   bytes.set(values, header.length);
