@@ -93,11 +93,9 @@ export class Entrant {
         squares: measure.kind === "sharpe" ? undefined : this.squares.values(),
       };
     const ledger = ledgerOf(this.run);
-    const [[cadence], strategy, [start]] = [
-      ledger.cadences,
-      ledger.strategies.indexOf(measure.strategy),
-      ledger.span(true),
-    ];
+    const [cadence] = ledger.cadences;
+    const strategy = ledger.strategies.indexOf(measure.strategy);
+    const [start] = ledger.span(true);
     // The ledger counts rows from the first fold, which is one before the first that is scored.
     const netOn = (row: number): number =>
       row < start

@@ -63,8 +63,9 @@ export async function readArrays<P extends StoredArrays>(store: Store, key: stri
   let at = stream.indexOf(10) + 1;
   const [header, layout]: FirstLine = JSON.parse(new TextDecoder().decode(stream.subarray(0, at)));
   const arrays = layout.map(([name, size, length]) => {
-    at += size * length;
-    return [name, new TYPES[size](bytes.buffer as ArrayBuffer, bytes.byteOffset + at - size * length, length)];
+    const values = new TYPES[size](bytes.buffer as ArrayBuffer, bytes.byteOffset + at, length);
+    at += values.byteLength;
+    return [name, values];
   });
   return { header, arrays: Object.fromEntries(arrays) } as P;
 }

@@ -3,8 +3,8 @@ import type { Dense } from "./dense.ts";
 import { type At, kernels } from "./kernels.ts";
 
 /**
- * y = A x, for a symmetric matrix with no negative eigenvalue. Each looks up its arrays' addresses once, since that
- * takes about as long as a small product does.
+ * y = A x, for a symmetric matrix with no negative eigenvalue. One that wraps another looks up its arrays' addresses
+ * once, since that takes about as long as a small product does.
  */
 export type Product = (x: At, y: At) => void;
 

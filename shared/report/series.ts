@@ -100,10 +100,8 @@ export function spans(states: Float64Array, buckets: number): { from: number; to
   const size = Math.ceil(states.length / buckets);
   const runs: ReturnType<typeof spans> = [];
   for (let from = 0; from < states.length; from += size) {
-    const [state, to] = [
-      size > 1 ? mode(states.subarray(from, from + size)) : states[from],
-      Math.min(states.length, from + size),
-    ];
+    const to = Math.min(states.length, from + size);
+    const state = size > 1 ? mode(states.subarray(from, to)) : states[from];
     const run = runs.at(-1);
     if (run?.state === state) run.to = to;
     else runs.push({ from, to, state });
